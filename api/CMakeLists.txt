@@ -1,0 +1,29 @@
+add_library(gantry_core OBJECT
+  src/allocate.cpp src/backend.cpp src/callback.cpp src/cuda.cpp src/device.cpp src/device_state.cpp src/entry.cpp
+  src/event.cpp src/graph.cpp src/heap.cpp src/launch.cpp src/ledger.cpp src/log.cpp src/module.cpp src/open.cpp
+  src/reclaim.cpp src/signature.cpp src/staging.cpp src/stream.cpp src/stream_state.cpp src/transfer.cpp
+  src/workers.cpp)
+target_include_directories(gantry_core PUBLIC include)
+target_link_libraries(gantry_core PUBLIC gantry_compile)
+
+add_library(gantry SHARED $<TARGET_OBJECTS:gantry_core> $<TARGET_OBJECTS:gantry_base> $<TARGET_OBJECTS:gantry_compile>)
+add_library(gantry::gantry ALIAS gantry)
+set_target_properties(gantry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(gantry PUBLIC cxx_std_20)
+target_include_directories(gantry PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/base/include>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(gantry PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(gantry PRIVATE "LINKER:-Bsymbolic-functions")
+gantry_limit_exports(gantry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+foreach(backend IN LISTS GANTRY_BACKENDS)
+  add_dependencies(gantry gantry_${backend})
+endforeach()
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gantry")
+write_basic_package_version_file(gantry-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS gantry EXPORT gantry)
+install(EXPORT gantry NAMESPACE gantry:: FILE gantry-config.cmake DESTINATION "${package_dir}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gantry-config-version.cmake" DESTINATION "${package_dir}")
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <gantry/detail/handles.hpp>
+#include <gantry/detail/memory.hpp>
+#include <gantry/device.hpp>
+#include <gantry/error.hpp>
+
+namespace gantry {
+
+/// A run of elements in device memory. It owns nothing: the memory must still be there when work on it is enqueued,
+/// though not when that work runs.
+template <class T>
+class View {
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+
+  View() noexcept = default;
+
+  /// Wraps device memory from elsewhere, at no cost and unchecked. Gantry does not keep such memory alive.
+  View(Device device, T* pointer, std::size_t count) noexcept : device_(device), data_(pointer), size_(count) {}
+
+  template <class U>
+    requires std::is_same_v<const U, T>
+  View(View<U> other) noexcept : View(other.device(), other.data(), other.size()) {}
+
+  Device device() const noexcept { return device_; }
+  /// The device address, which the host must not follow.
+  T* data() const noexcept { return data_; }
+  std::size_t size() const noexcept { return size_; }
+  std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+  bool empty() const noexcept { return size_ == 0; }
+  View view() const noexcept { return *this; }
+
+  /// Throws if the part does not lie inside. Without a count, it runs to the end.
+  View subspan(std::size_t offset, std::size_t count = std::dynamic_extent,
+               Location where = Location::current()) const {
+    if (offset <= size_ && count == std::dynamic_extent) count = size_ - offset;
+    if (offset > size_ || count > size_ - offset) detail::throw_bad_subspan(offset, count, size_, where);
+    return {device_, data_ + offset, count};
+  }
+
+  /// The same bytes as elements of another type. Throws unless the address and the size suit it.
+  template <detail::Element U>
+  auto as(Location where = Location::current()) const {
+    using Result = std::conditional_t<std::is_const_v<T>, const U, U>;
+    detail::check_cast(data_, size_bytes(), sizeof(U), alignof(U), where);
+    return View<Result>(device_, reinterpret_cast<Result*>(data_), size_bytes() / sizeof(U));
+  }
+
+ private:
+  Device device_;
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+namespace detail {
+
+/// What `Buffer` and `PinnedBuffer` have in common.
+template <class T>
+class Storage {
+  static_assert(Element<T> && !std::is_const_v<T>, "a buffer holds trivially copyable values, and not const ones");
+
+ public:
+  using value_type = T;
+
+  Storage() noexcept = default;
+  Storage(Allocation allocation, std::size_t count) noexcept
+      : elements_(Device(allocation.device), static_cast<T*>(allocation.data), count),
+        block_(std::move(allocation.block)) {}
+  Storage(Storage&& other) noexcept : elements_(std::exchange(other.elements_, {})), block_(std::move(other.block_)) {}
+  Storage& operator=(Storage&& other) noexcept {
+    elements_ = std::exchange(other.elements_, {});
+    block_ = std::move(other.block_);
+    return *this;
+  }
+  ~Storage() = default;
+
+  /// False when default-constructed or moved from. An allocation of no elements is true, and `empty()`.
+  explicit operator bool() const noexcept { return static_cast<bool>(device()); }
+  Device device() const noexcept { return elements_.device(); }
+  T* data() noexcept { return elements_.data(); }
+  const T* data() const noexcept { return elements_.data(); }
+  std::size_t size() const noexcept { return elements_.size(); }
+  std::size_t size_bytes() const noexcept { return elements_.size_bytes(); }
+  bool empty() const noexcept { return elements_.empty(); }
+
+ private:
+  View<T> elements_;
+  Owner<Block> block_;
+};
+
+template <AnyRange T>
+Range range_of(T& range) noexcept {
+  if constexpr (DeviceRange<T>) {
+    return {range.data(), range.size(), false, range.device().state_};
+  } else {
+    return {std::data(range), std::size(range), true, nullptr};
+  }
+}
+
+}  // namespace detail
+
+/// Device memory, not initialised. Destroy it whenever you like: the memory is reused only after all work that was
+/// enqueued by then. A `const` buffer gives read-only views.
+template <class T>
+class Buffer : public detail::Storage<T> {
+ public:
+  using detail::Storage<T>::Storage;
+
+  View<T> view() noexcept { return {this->device(), this->data(), this->size()}; }
+  View<const T> view() const noexcept { return {this->device(), this->data(), this->size()}; }
+  operator View<T>() noexcept { return view(); }
+  operator View<const T>() const noexcept { return view(); }
+
+  View<T> subspan(std::size_t offset, std::size_t count = std::dynamic_extent, Location where = Location::current()) {
+    return view().subspan(offset, count, where);
+  }
+  View<const T> subspan(std::size_t offset, std::size_t count = std::dynamic_extent,
+                        Location where = Location::current()) const {
+    return view().subspan(offset, count, where);
+  }
+
+  template <detail::Element U>
+  View<U> as(Location where = Location::current()) {
+    return view().template as<U>(where);
+  }
+  template <detail::Element U>
+  View<const U> as(Location where = Location::current()) const {
+    return view().template as<U>(where);
+  }
+};
+
+/// Page-locked host memory, not initialised, and a contiguous range like `std::vector`. A copy to or from any part of
+/// it on its device's streams is asynchronous, so wait for the stream before you touch that part. It may be destroyed
+/// while such a copy is pending.
+template <class T>
+class PinnedBuffer : public detail::Storage<T> {
+ public:
+  using detail::Storage<T>::Storage;
+
+  T* begin() noexcept { return this->data(); }
+  T* end() noexcept { return this->data() + this->size(); }
+  const T* begin() const noexcept { return this->data(); }
+  const T* end() const noexcept { return this->data() + this->size(); }
+  T& operator[](std::size_t index) noexcept { return this->data()[index]; }
+  const T& operator[](std::size_t index) const noexcept { return this->data()[index]; }
+};
+
+template <class T>
+Buffer<T> Device::allocate(std::size_t count, Location where) const {
+  return {allocate_untyped(MemoryKind::device, count, sizeof(T), where), count};
+}
+
+template <class T>
+PinnedBuffer<T> Device::allocate_pinned(std::size_t count, Location where) const {
+  return {allocate_untyped(MemoryKind::pinned, count, sizeof(T), where), count};
+}
+
+template <detail::HostRange Values>
+Buffer<detail::ValueOf<Values>> Device::upload(Values&& values, Location where) const {
+  auto buffer = allocate<detail::ValueOf<Values>>(std::size(values), where);
+  copy_and_wait(detail::range_of(values), detail::range_of(buffer), sizeof(*buffer.data()), where);
+  return buffer;
+}
+
+}  // namespace gantry

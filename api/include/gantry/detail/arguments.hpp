@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <gantry/buffer.hpp>
+
+namespace gantry::detail {
+
+/// As much of a C++ type as can be compared with a module's account of a parameter.
+struct ValueType {
+  enum class Kind : std::uint8_t { other, pointer, boolean, character, signed_integer, unsigned_integer, floating };
+
+  Kind kind = Kind::other;
+  std::size_t size = 0;
+};
+
+struct ParameterType {
+  ValueType value{};
+  ValueType pointee{};
+  bool pointee_is_const = false;
+};
+
+template <class T>
+constexpr ValueType value_type() {
+  using enum ValueType::Kind;
+  if constexpr (std::is_pointer_v<T>) {
+    return {pointer, sizeof(void*)};
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    if (std::same_as<T, bool>) return {boolean, sizeof(T)};
+    if (std::same_as<T, char>) return {character, sizeof(T)};
+    if (std::floating_point<T>) return {floating, sizeof(T)};
+    return {std::is_signed_v<T> ? signed_integer : unsigned_integer, sizeof(T)};
+  } else {
+    return {};
+  }
+}
+
+template <class T>
+constexpr ParameterType parameter_type() {
+  static_assert(std::is_trivially_copyable_v<T>, "a kernel parameter is a pointer or a trivially copyable value");
+  static_assert(!DeviceRange<T>, "a kernel takes a pointer, to which a buffer or a view is passed at launch");
+  if constexpr (std::is_pointer_v<T>) {
+    using Pointee = std::remove_pointer_t<T>;
+    return {value_type<T>(), value_type<std::remove_cv_t<Pointee>>(), std::is_const_v<Pointee>};
+  } else {
+    return {{value_type<T>().kind, sizeof(T)}};
+  }
+}
+
+template <class From, class To>
+concept Lossless = std::convertible_to<From, To> && requires(From value) { std::array<To, 1>{{value}}; };
+
+template <class From, class To>
+concept MayFit = !Lossless<From, To> && ((Integer<From> && Integer<To>) ||
+                                         ((Integer<From> || std::floating_point<From>) && std::floating_point<To>));
+
+/// Not `constexpr`, so that reaching it is a compile error, and one that reads as its own explanation.
+void this_constant_does_not_fit_the_kernel_parameter();
+
+/// What a launch takes for a parameter of type `T`.
+template <class T>
+struct Argument {
+  template <Lossless<T> From>
+  constexpr Argument(const From& from) : value(from) {}
+
+  /// A number of a wider type, or of the other signedness, must be a constant that fits. Cast a variable yourself.
+  template <MayFit<T> From>
+  consteval Argument(From must_be_constant_or_cast) : value(static_cast<T>(must_be_constant_or_cast)) {
+    const bool same_sign = (value > T{}) == (must_be_constant_or_cast > From{});
+    if (!same_sign || static_cast<From>(value) != must_be_constant_or_cast) {
+      this_constant_does_not_fit_the_kernel_parameter();
+    }
+  }
+
+  static constexpr DeviceState* device = nullptr;
+  T value;
+};
+
+template <class From, class To>
+concept PointsTo = (std::is_void_v<To> || std::same_as<std::remove_cv_t<From>, std::remove_cv_t<To>>) &&
+                   std::convertible_to<From*, To*>;
+
+/// Never a bare pointer, which might be the host's.
+template <class T>
+struct Argument<T*> {
+  constexpr Argument(std::nullptr_t) noexcept {}
+
+  template <DeviceRange Memory>
+    requires PointsTo<ElementOf<Memory>, T>
+  Argument(Memory&& memory) noexcept : device(range_of(memory).device), value(memory.data()) {}
+
+  DeviceState* device = nullptr;
+  T* value = nullptr;
+};
+
+}  // namespace gantry::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include <gantry/export.hpp>
+
+// Nothing in `gantry::detail` is part of the API: it is what the templates of the public headers need.
+namespace gantry::detail {
+
+struct Access;
+struct Block;
+struct DeviceState;
+struct EventState;
+struct ExecutableState;
+struct GraphState;
+struct KernelState;
+struct ModuleState;
+class StreamState;
+
+/// Hands an object back, to be destroyed once no stream can use it.
+struct GANTRY_API Release {
+  void operator()(Block* block) const noexcept;
+  void operator()(EventState* event) const noexcept;
+  void operator()(ExecutableState* executable) const noexcept;
+  void operator()(GraphState* graph) const noexcept;
+  void operator()(StreamState* stream) const noexcept;
+};
+
+template <class State>
+using Owner = std::unique_ptr<State, Release>;
+
+}  // namespace gantry::detail

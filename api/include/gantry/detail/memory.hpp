@@ -1,0 +1,56 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+#include <gantry/detail/handles.hpp>
+#include <gantry/error.hpp>
+
+namespace gantry::detail {
+
+/// What device memory can hold. Its allocations are aligned to 256 bytes.
+template <class T>
+concept Element = std::is_trivially_copyable_v<T> && alignof(T) <= 256;
+
+struct Allocation {
+  DeviceState* device;
+  void* data;
+  Owner<Block> block;
+};
+
+/// One side of a copy.
+struct Range {
+  const void* data;
+  std::size_t count;
+  bool on_host;
+  DeviceState* device;
+};
+
+[[noreturn]] GANTRY_API void throw_bad_subspan(std::size_t offset, std::size_t count, std::size_t size, Location where);
+GANTRY_API void check_cast(const void* data, std::size_t bytes, std::size_t size, std::size_t alignment,
+                           Location where);
+
+/// A buffer or a view.
+template <class T>
+concept DeviceRange = requires(T& range) { range.view().device(); };
+
+/// A vector, an array, a span or a pinned buffer.
+template <class T>
+concept HostRange = !DeviceRange<T> && requires(T& range) { std::span(range); };
+
+template <class T>
+concept AnyRange = DeviceRange<T> || HostRange<T>;
+
+/// Keeps its `const`.
+template <AnyRange T>
+using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>;
+
+template <AnyRange T>
+using ValueOf = std::remove_const_t<ElementOf<T>>;
+
+template <class T>
+concept Writable = AnyRange<T> && !std::is_const_v<ElementOf<T>>;
+
+}  // namespace gantry::detail

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gantry/detail/handles.hpp>
+#include <gantry/detail/memory.hpp>
+#include <gantry/error.hpp>
+#include <gantry/export.hpp>
+#include <gantry/properties.hpp>
+
+namespace gantry {
+
+template <class T>
+class Buffer;
+template <class T>
+class PinnedBuffer;
+class Event;
+class Graph;
+class Module;
+class Stream;
+class StreamRef;
+
+namespace detail {
+template <AnyRange T>
+Range range_of(T& range) noexcept;
+}
+
+enum class MemoryKind { device, pinned };
+
+/// Sizes are after rounding up to 256 bytes.
+struct PoolStatistics {
+  /// Held by buffers and graphs.
+  std::size_t used_bytes = 0;
+  /// Released, but not yet known to be out of use on every stream.
+  std::size_t pending_bytes = 0;
+  /// Taken from the driver: the two above, and what is cached.
+  std::size_t reserved_bytes = 0;
+};
+
+struct StreamOptions {
+  /// Clamped to `Device::priority_range`, so that one program suits every device.
+  int priority = 0;
+};
+
+struct EventOptions {
+  /// An event without timing is cheaper to record.
+  bool timing = true;
+};
+
+struct ModuleOptions {
+  /// By default from the first bytes, then the name's extension, then the text.
+  ModuleFormat format = ModuleFormat::automatic;
+  /// What messages call code from memory.
+  std::string name{};
+  /// "NAME" or "NAME=VALUE", for source.
+  std::vector<std::string> defines{};
+  /// Searched after the folder of the including file.
+  std::vector<std::string> include_paths{};
+};
+
+/// A handle to a device. The device stays open until the process ends, so its objects may outlive every handle.
+class GANTRY_API Device {
+ public:
+  Device() noexcept = default;
+  explicit Device(detail::DeviceState* state) noexcept : state_(state) {}
+
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+  friend bool operator==(const Device&, const Device&) noexcept = default;
+
+  /// "cuda" or "vulkan".
+  const std::string& backend() const;
+  /// Among the backend's devices; CUDA's own ordinal there.
+  int index() const;
+  /// What `open` takes to give this device: "cuda:0".
+  const std::string& id() const;
+  const DeviceProperties& properties() const;
+  bool supports(Feature feature) const;
+  /// For a source format, this starts the compiler to find out.
+  bool supports(ModuleFormat format) const;
+  PriorityRange priority_range() const;
+  MemoryInfo memory_info(Location where = Location::current()) const;
+
+  /// The stream never waits for another by itself, nor for CUDA's legacy stream.
+  Stream create_stream(const StreamOptions& options = {}, Location where = Location::current()) const;
+  Event create_event(const EventOptions& options = {}, Location where = Location::current()) const;
+
+  /// Ready on every stream.
+  template <class T>
+  Buffer<T> allocate(std::size_t count, Location where = Location::current()) const;
+  template <class T>
+  PinnedBuffer<T> allocate_pinned(std::size_t count, Location where = Location::current()) const;
+  /// Waits for the copy, so the result is ready on every stream.
+  template <detail::HostRange Values>
+  Buffer<detail::ValueOf<Values>> upload(Values&& values, Location where = Location::current()) const;
+
+  /// Loads source or a binary from a file.
+  Module load_module(std::string_view path, const ModuleOptions& options = {},
+                     Location where = Location::current()) const;
+  /// The same, for a `std::filesystem::path`.
+  template <class Path, class Result = Module>
+    requires requires(const Path& path) { path.native(); }
+  Result load_module(const Path& path, const ModuleOptions& options = {}, Location where = Location::current()) const {
+    return load_module(path.string(), options, where);
+  }
+  /// Loads source or a binary from memory, which may be freed afterwards.
+  Module load_module(std::span<const std::byte> image, const ModuleOptions& options = {},
+                     Location where = Location::current()) const;
+  /// Loads source text: CUDA C++, PTX or GLSL.
+  Module compile(std::string_view source, const ModuleOptions& options = {},
+                 Location where = Location::current()) const;
+
+  /// `StreamRef::capture` on a stream of its own, which lasts only for the call.
+  template <std::invocable<StreamRef> Body>
+  Graph capture(Body&& body, Location where = Location::current()) const;
+
+  /// Waits for all work on the device. While another thread is capturing, it waits for Gantry's streams only.
+  void synchronize(Location where = Location::current()) const;
+
+  PoolStatistics pool_statistics(MemoryKind kind = MemoryKind::device, Location where = Location::current()) const;
+  /// Gives cached memory back to the driver, which may wait for the device. Pending releases stay; synchronize first
+  /// to include them. Does nothing during a capture.
+  void trim(Location where = Location::current()) const;
+
+ private:
+  friend struct detail::Access;
+  template <detail::AnyRange T>
+  friend detail::Range detail::range_of(T& range) noexcept;
+
+  detail::Allocation allocate_untyped(MemoryKind kind, std::size_t count, std::size_t size, Location where) const;
+  void copy_and_wait(const detail::Range& from, const detail::Range& to, std::size_t size, Location where) const;
+
+  detail::DeviceState* state_ = nullptr;
+};
+
+/// Opens the device that `selector` names, as "backend" or "backend:index"; without one, the device that
+/// `GANTRY_BACKEND` names; without that, the best present: CUDA, HIP, hardware Vulkan (discrete first), software
+/// Vulkan. A named backend that cannot start is an error. Opening a device again gives an equal handle.
+GANTRY_API Device open(std::string_view selector = {}, Location where = Location::current());
+
+struct BackendInfo {
+  std::string name{};
+  /// Why there is no device; empty if there is one.
+  std::string unavailable{};
+  std::string driver_version{};
+  /// The compiler starts independently of the driver. Exactly one of these two is empty.
+  std::string compiler_version{};
+  std::string compiler_unavailable{};
+  /// By index.
+  std::vector<DeviceProperties> devices{};
+};
+
+/// Every backend, in order of preference, with its devices. No device is opened.
+GANTRY_API std::vector<BackendInfo> backends(Location where = Location::current());
+
+}  // namespace gantry

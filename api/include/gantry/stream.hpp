@@ -1,0 +1,177 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <gantry/buffer.hpp>
+#include <gantry/detail/arguments.hpp>
+#include <gantry/detail/handles.hpp>
+#include <gantry/device.hpp>
+#include <gantry/event.hpp>
+#include <gantry/export.hpp>
+#include <gantry/graph.hpp>
+#include <gantry/launch_config.hpp>
+#include <gantry/module.hpp>
+
+namespace gantry {
+
+/// A stream that something else owns. Its work runs in order, and makes progress without further calls. Streams are
+/// ordered against each other only by events. A call that is refused enqueues nothing.
+class GANTRY_API StreamRef {
+ public:
+  StreamRef() noexcept = default;
+
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+  friend bool operator==(const StreamRef&, const StreamRef&) noexcept = default;
+  Device device() const noexcept;
+  int priority() const;
+
+  /// The result is ordered on this stream: another stream must wait for this one before it uses the memory.
+  template <class T>
+  Buffer<T> allocate(std::size_t count, Location where = Location::current()) const {
+    return {allocate_untyped(count, sizeof(T), where), count};
+  }
+
+  /// `allocate`, then `copy`.
+  template <detail::HostRange Values>
+  Buffer<detail::ValueOf<Values>> upload(Values&& values, Location where = Location::current()) const {
+    auto buffer = allocate<detail::ValueOf<Values>>(std::size(values), where);
+    copy(values, buffer, where);
+    return buffer;
+  }
+
+  /// Waits for the stream.
+  template <detail::DeviceRange Memory>
+  std::vector<detail::ValueOf<Memory>> download(Memory&& from, Location where = Location::current()) const {
+    std::vector<detail::ValueOf<Memory>> values(from.size());
+    if constexpr (std::same_as<detail::ValueOf<Memory>, bool>) {
+      const auto bytes = download(from.template as<unsigned char>(), where);
+      values.assign(bytes.begin(), bytes.end());
+    } else {
+      copy(from, values, where);
+    }
+    return values;
+  }
+
+  /// One element. Waits for the stream.
+  template <detail::DeviceRange Memory>
+  detail::ValueOf<Memory> read(Memory&& from, std::size_t index = 0, Location where = Location::current()) const {
+    std::array<std::byte, sizeof(detail::ValueOf<Memory>)> bytes{};
+    copy(from.subspan(index, 1, where).template as<std::byte>(), bytes, where);
+    return std::bit_cast<detail::ValueOf<Memory>>(bytes);
+  }
+
+  /// Each side is a buffer, a view or a contiguous host range. They must be equally long, and must not overlap.
+  /// A copy from pageable memory returns when the source may be reused, and a copy to it when the data is there.
+  /// Every other copy is asynchronous.
+  template <detail::AnyRange From, detail::Writable To>
+    requires std::same_as<detail::ValueOf<From>, detail::ValueOf<To>> && detail::Element<detail::ValueOf<To>>
+  void copy(From&& from, To&& to, Location where = Location::current()) const {
+    copy_untyped(detail::range_of(from), detail::range_of(to), sizeof(detail::ValueOf<To>), where);
+  }
+
+  /// Sets every element of a buffer or view. As at a launch, the value never narrows silently.
+  template <detail::Writable To>
+    requires detail::DeviceRange<To>
+  void fill(To&& to,
+            std::conditional_t<std::is_arithmetic_v<detail::ValueOf<To>>, detail::Argument<detail::ValueOf<To>>,
+                               const detail::ValueOf<To>&>
+                value,
+            Location where = Location::current()) const {
+    if constexpr (std::is_arithmetic_v<detail::ValueOf<To>>) {
+      fill_untyped(detail::range_of(to), std::as_bytes(std::span(&value.value, 1)), where);
+    } else {
+      fill_untyped(detail::range_of(to), std::as_bytes(std::span(std::addressof(value), 1)), where);
+    }
+  }
+
+  /// The arguments are copied before this returns. A pointer parameter takes a buffer, a view or `nullptr`. A scalar
+  /// takes what converts without loss, or a constant that fits exactly.
+  template <class... Parameters>
+  void launch(const Kernel<void(Parameters...)>& kernel, const LaunchConfig& config,
+              std::type_identity_t<detail::Argument<Parameters>>... arguments) const {
+    const std::array<void*, sizeof...(Parameters)> values{static_cast<void*>(std::addressof(arguments.value))...};
+    const std::array<detail::DeviceState*, sizeof...(Parameters)> devices{arguments.device...};
+    launch_untyped(kernel, config, values.data(), devices);
+  }
+
+  void launch(const GraphExec& graph, Location where = Location::current()) const;
+
+  /// Runs `callback` on another thread when the stream gets there, and holds back later work until it returns. It may
+  /// destroy Gantry's objects but not use them, and should be brief, since a device's callbacks may share one thread.
+  /// An exception from it is logged.
+  template <std::invocable Callback>
+  void add_callback(Callback callback, Location where = Location::current()) const {
+    add_callback_untyped(std::make_shared<Callback>(std::move(callback)), &call<Callback>, where);
+  }
+
+  /// Makes the event stand for all work enqueued here so far.
+  void record(const Event& event, Location where = Location::current()) const;
+  /// Makes later work on this stream wait for the event's latest record. The host does not wait, and recording the
+  /// event again does not change what this stream waits for.
+  void wait(const Event& event, Location where = Location::current()) const;
+
+  /// Whether all work enqueued so far is done. Does not wait.
+  [[nodiscard]] bool query(Location where = Location::current()) const;
+  void synchronize(Location where = Location::current()) const;
+
+  /// Calls `body`, and records into a graph the launches, copies, fills and callbacks that are meanwhile enqueued
+  /// here. Pageable sources are copied now. Waiting, events, graph launches and copies to pageable memory are refused.
+  /// If `body` throws, the capture ends and the stream is usable.
+  template <std::invocable<StreamRef> Body>
+  Graph capture(Body&& body, Location where = Location::current()) const {
+    auto bound = [&body, stream = *this] { std::forward<Body>(body)(stream); };
+    return capture_untyped(&bound, &call<decltype(bound)>, where);
+  }
+
+ private:
+  friend class Stream;
+  friend struct detail::Access;
+
+  template <class Callable>
+  static void call(void* callable) {
+    (*static_cast<Callable*>(callable))();
+  }
+
+  detail::Allocation allocate_untyped(std::size_t count, std::size_t size, Location where) const;
+  void copy_untyped(const detail::Range& from, const detail::Range& to, std::size_t size, Location where) const;
+  void fill_untyped(const detail::Range& to, std::span<const std::byte> value, Location where) const;
+  void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
+                      std::span<detail::DeviceState* const> devices) const;
+  void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;
+  Graph capture_untyped(void* body, void (*invoke)(void*), Location where) const;
+
+  detail::StreamState* state_ = nullptr;
+};
+
+/// Owns a stream. Destroying it does not wait, and its work still runs.
+class Stream : public StreamRef {
+ public:
+  Stream() noexcept = default;
+  Stream(Stream&& other) noexcept { *this = std::move(other); }
+  Stream& operator=(Stream&& other) noexcept {
+    state_ = std::exchange(other.state_, nullptr);
+    owner_ = std::move(other.owner_);
+    return *this;
+  }
+  ~Stream() = default;
+
+ private:
+  friend struct detail::Access;
+
+  detail::Owner<detail::StreamState> owner_;
+};
+
+template <std::invocable<StreamRef> Body>
+Graph Device::capture(Body&& body, Location where) const {
+  return create_stream({}, where).capture(std::forward<Body>(body), where);
+}
+
+}  // namespace gantry

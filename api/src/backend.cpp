@@ -1,0 +1,164 @@
+#include "api/src/backend.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <vector>
+
+#include "api/src/device_state.hpp"
+#include "api/src/workers.hpp"
+#include "base/os/shared_library.hpp"
+#include "base/os/system.hpp"
+
+namespace gantry::detail {
+namespace {
+
+constexpr auto standard_names = std::to_array<std::string_view>({"cuda", "hip", "vulkan"});
+constexpr std::string_view plugin_prefix = "gantry-";
+
+/// Resolved as the library loads: it may have been found by a relative path, and the program may change directory.
+const std::string& library_folder() {
+  static const auto* const folder = new std::string(os::folder_of_library(&plugin_prefix));
+  return *folder;
+}
+[[maybe_unused]] const std::string& library_folder_at_load = library_folder();
+
+std::vector<std::string> plugin_folders() {
+  std::vector<std::string> folders;
+  if (!library_folder().empty()) folders.push_back(library_folder() + "/gantry");
+  const std::string path = os::environment("GANTRY_PLUGIN_PATH");
+  for (const std::string_view folder : text::split(path, ':')) {
+    if (folder.starts_with('/')) {
+      folders.emplace_back(folder);
+    } else {
+      log(LogLevel::warning,
+          text::join("GANTRY_PLUGIN_PATH: '", folder, "' is ignored, since it is not an absolute path"));
+    }
+  }
+  return folders;
+}
+
+struct Registry {
+  Registry() : folders(plugin_folders()) {
+    os::on_fork_in_child([] { phase = Phase::forked; });
+    std::map<std::string, std::string> files;
+    for (const std::string& folder : folders) {
+      std::error_code unreadable;
+      for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+        const std::string stem = entry.path().stem().string();
+        if (entry.path().extension() != ".so" || !stem.starts_with(plugin_prefix)) continue;
+        files.emplace(text::lower(stem.substr(plugin_prefix.size())), entry.path().string());
+      }
+    }
+    for (const std::string_view name : standard_names) {
+      const auto file = files.extract(std::string(name));
+      backends.push_back(std::make_unique<Backend>(std::string(name), file ? file.mapped() : ""));
+    }
+    for (const auto& [name, file] : files) backends.push_back(std::make_unique<Backend>(name, file));
+  }
+
+  std::vector<std::string> folders;
+  std::vector<std::unique_ptr<Backend>> backends;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<DeviceState>> devices;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+void shut_down() {
+  Phase expected = Phase::running;
+  if (!phase.compare_exchange_strong(expected, Phase::exiting)) return;
+  stop_workers();
+  const std::lock_guard lock(registry().mutex);
+  for (const auto& device : registry().devices) device->driver->shut_down();
+}
+
+}  // namespace
+
+std::span<const std::unique_ptr<Backend>> all_backends() { return registry().backends; }
+
+bool Backend::is_standard() const noexcept { return std::ranges::count(standard_names, name_) != 0; }
+
+const backend::Plugin& Backend::plugin() const {
+  if (file_.empty()) {
+    fail(ErrorCode::unavailable, "this installation has no plugin ", plugin_prefix, name_, ".so in ",
+         text::list(registry().folders));
+  }
+  const os::SharedLibrary library(file_);
+  if (!library) fail(ErrorCode::unavailable, library.error());
+  const auto entry = library.find<decltype(&gantry_backend_plugin)>(backend::entry_point);
+  if (entry == nullptr) fail(ErrorCode::unavailable, file_, " is not a Gantry plugin");
+  const backend::Plugin& found = *entry();
+  if (found.version != backend::contract_version) {
+    fail(ErrorCode::unavailable, file_, " was built for version ", found.version,
+         " of the plugin contract, but this library has ", backend::contract_version, "; take both from one build");
+  }
+  return found;
+}
+
+template <class Part, class Start>
+Part* Backend::start(Started<Part>& started, const Start& how) {
+  const std::lock_guard lock(started.mutex);
+  try {
+    if (!started.part && !started.failure) check(how(plugin(), started.part));
+  } catch (const Error& error) {
+    started.failure = error.details();
+  }
+  return started.part.get();
+}
+
+void Backend::refuse(const char* part, ErrorDetails failure) const {
+  failure.code = ErrorCode::unavailable;
+  failure.message = text::join("the ", name_, ' ', part, " cannot start: ", failure.message);
+  throw Error(std::move(failure));
+}
+
+backend::Driver& Backend::driver() {
+  auto* driver =
+      start(driver_, [](const backend::Plugin& found, auto& part) { return found.start_driver(&log, part); });
+  if (driver == nullptr) refuse("backend", driver_.failure.value_or(ErrorDetails{}));
+  return *driver;
+}
+
+backend::Compiler* Backend::try_compiler() {
+  return start(compiler_, [](const backend::Plugin& found, auto& part) { return found.start_compiler(part); });
+}
+
+backend::Compiler& Backend::compiler() {
+  auto* compiler = try_compiler();
+  if (compiler == nullptr) refuse("compiler", compiler_.failure.value_or(ErrorDetails{}));
+  return *compiler;
+}
+
+DeviceState& Backend::open(int index) {
+  const auto listed = driver().devices();
+  if (static_cast<std::size_t>(index) >= listed.size()) {
+    std::vector<std::string> names;
+    for (const DeviceProperties& device : listed)
+      names.push_back(text::join(name_, ':', names.size(), " (", device.name, ')'));
+    fail(ErrorCode::unavailable, "there is no device ", name_, ':', index, "; the backend has ", text::list(names));
+  }
+  const std::lock_guard lock(devices_mutex_);
+  if (const auto found = devices_.find(index); found != devices_.end()) return *found->second;
+
+  const std::optional<bool> pooling = os::environment_switch("GANTRY_POOL", true);
+  if (!pooling)
+    fail(ErrorCode::invalid_argument, "GANTRY_POOL is '", os::environment("GANTRY_POOL"), "'; use on or off");
+  std::unique_ptr<backend::Device> opened;
+  if (const backend::Status status = driver().open(static_cast<std::size_t>(index), opened); !status.ok()) {
+    refuse(text::join("device ", index).c_str(), std::move(status.failure()));
+  }
+  auto state = std::make_unique<DeviceState>(*this, index, std::move(opened), *pooling);
+  const std::lock_guard registry_lock(registry().mutex);
+  DeviceState& device = *registry().devices.emplace_back(std::move(state));
+  devices_.emplace(index, &device);
+  // Handlers run in reverse, so this one runs before any that the driver has registered while starting.
+  std::atexit(&shut_down);
+  return device;
+}
+
+}  // namespace gantry::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include <gantry/detail/handles.hpp>
+#include <gantry/error.hpp>
+
+#include "backends/contract/plugin.hpp"
+
+namespace gantry::detail {
+
+/// One backend. Its plugin, driver and compiler each start on first use, and a failure to start is remembered.
+class Backend {
+ public:
+  /// `file` is empty if no plugin was found.
+  Backend(std::string name, std::string file) : name_(std::move(name)), file_(std::move(file)) {}
+
+  const std::string& name() const noexcept { return name_; }
+  /// Whether it is one of those that are tried when no backend is named.
+  bool is_standard() const noexcept;
+
+  // These throw `ErrorCode::unavailable` with the reason.
+  backend::Driver& driver();
+  backend::Compiler& compiler();
+  DeviceState& open(int index);
+
+  backend::Compiler* try_compiler();
+
+ private:
+  template <class Part>
+  struct Started {
+    std::mutex mutex;
+    std::unique_ptr<Part> part;
+    std::optional<ErrorDetails> failure;
+  };
+
+  const backend::Plugin& plugin() const;
+  template <class Part, class Start>
+  Part* start(Started<Part>& started, const Start& how);
+  [[noreturn]] void refuse(const char* part, ErrorDetails failure) const;
+
+  const std::string name_;
+  const std::string file_;
+  Started<backend::Driver> driver_;
+  Started<backend::Compiler> compiler_;
+  std::mutex devices_mutex_;
+  std::map<int, DeviceState*> devices_;
+};
+
+/// The standard backends in order of preference, then any other plugin that was found. They are never destroyed.
+std::span<const std::unique_ptr<Backend>> all_backends();
+
+}  // namespace gantry::detail

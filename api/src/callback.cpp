@@ -1,0 +1,55 @@
+#include "api/src/callback.hpp"
+
+#include <tuple>
+
+namespace gantry::detail {
+namespace {
+
+struct Callback {
+  std::shared_ptr<void> closure;
+  void (*invoke)(void*);
+};
+
+void invoke_and_log(const Callback& callback) noexcept {
+  try {
+    callback.invoke(callback.closure.get());
+  } catch (const std::exception& error) {
+    log(LogLevel::error, text::join("a host callback threw: ", error.what()));
+  } catch (...) {
+    log(LogLevel::error, "a host callback threw something other than a std::exception");
+  }
+}
+
+/// A graph owns its callbacks. Any other runs once, and is destroyed before the stream goes on.
+template <bool once>
+void run(void* data) noexcept {
+  if (!is_running()) return;
+  in_host_callback = true;
+  const auto* callback = static_cast<const Callback*>(data);
+  invoke_and_log(*callback);
+  if constexpr (once) delete callback;
+  in_host_callback = false;
+}
+
+}  // namespace
+
+void enqueue_callback(StreamState& stream, std::shared_ptr<void> closure, void (*invoke)(void*),
+                      std::initializer_list<const void*> uses) {
+  // Nothing tells Gantry when another library's graph is done with the closure.
+  if (stream.in_foreign_capture())
+    stream.require_uncaptured("a host callback, in a capture that Gantry did not begin,");
+  auto callback = std::make_unique<Callback>(Callback{std::move(closure), invoke});
+  stream.enqueue([&](backend::Stream& target, Retained* capture) {
+    if (capture != nullptr) {
+      const backend::HostCall call{&run<false>, callback.get()};
+      capture->add(std::move(callback));
+      for (const void* byte : uses) capture->add(stream.device().ledger, Pool::pinned, byte);
+      return target.call(call);
+    }
+    backend::Status status = target.call({&run<true>, callback.get()});
+    if (status.ok()) std::ignore = callback.release();
+    return status;
+  });
+}
+
+}  // namespace gantry::detail

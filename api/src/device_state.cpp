@@ -1,0 +1,120 @@
+#include "api/src/device_state.hpp"
+
+#include <algorithm>
+
+#include "api/src/backend.hpp"
+#include "api/src/stream_state.hpp"
+
+namespace gantry::detail {
+
+void CaptureGate::begin_capture() {
+  std::unique_lock lock(mutex_);
+  waits_over_.wait(lock, [&] { return waits_ == 0; });
+  capturers_.push_back(std::this_thread::get_id());
+  ++active_;
+}
+
+void CaptureGate::end_capture() noexcept {
+  const std::lock_guard lock(mutex_);
+  capturers_.erase(std::ranges::find(capturers_, std::this_thread::get_id()));
+  --active_;
+}
+
+bool CaptureGate::this_thread_captures() const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::find(capturers_, std::this_thread::get_id()) != capturers_.end();
+}
+
+bool CaptureGate::begin_wait() {
+  const std::lock_guard lock(mutex_);
+  if (capturers_.empty()) ++waits_;
+  return capturers_.empty();
+}
+
+void CaptureGate::EndWait::operator()(CaptureGate* gate) const noexcept {
+  const std::lock_guard lock(gate->mutex_);
+  if (--gate->waits_ == 0) gate->waits_over_.notify_all();
+}
+
+std::shared_ptr<backend::Event> EventCache::take(DeviceState& device) {
+  std::unique_ptr<backend::Event> event;
+  std::unique_lock lock(mutex_);
+  if (spare_.empty()) {
+    lock.unlock();
+    device.check(device.driver->create_event(false, event));
+    lock.lock();
+    // Room for every event, so that giving one back cannot fail.
+    const std::size_t all = spare_.size() + lent_ + 1;
+    if (spare_.capacity() < all) spare_.reserve(2 * all);
+  } else {
+    event = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  ++lent_;
+  lock.unlock();
+  return {event.release(), [this](backend::Event* returned) {
+            const std::lock_guard relock(mutex_);
+            spare_.emplace_back(returned);
+            --lent_;
+          }};
+}
+
+void EventCache::clear() {
+  std::vector<std::unique_ptr<backend::Event>> destroyed_after_unlocking;
+  const std::lock_guard lock(mutex_);
+  std::ranges::move(spare_, std::back_inserter(destroyed_after_unlocking));
+  spare_.clear();
+}
+
+DeviceState::DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, bool pooling)
+    : backend(owner),
+      index(ordinal),
+      properties(owner.driver().devices()[static_cast<std::size_t>(ordinal)]),
+      id(text::join(owner.name(), ':', ordinal)),
+      label(text::join(id, " (", properties.name, ')')),
+      driver(std::move(opened)),
+      ledger(pooling) {}
+
+bool DeviceState::supports(Feature feature) const noexcept {
+  if (feature == Feature::native_streams) return driver->native_streams() != nullptr;
+  return std::ranges::count(driver->capabilities().features, feature) != 0;
+}
+
+void DeviceState::require_feature(Feature feature, std::string_view asked) const {
+  if (!supports(feature))
+    fail(ErrorCode::unsupported, asked, " needs Feature::", name(feature), ", which ", label, " lacks");
+}
+
+StreamState& DeviceState::utility_stream() {
+  std::unique_lock lock(utility_mutex_);
+  if (!utility_stream_) {
+    lock.unlock();
+    Stream created = StreamState::create(*this, 0);
+    lock.lock();
+    if (!utility_stream_) utility_stream_ = std::move(created);
+  }
+  return *Access::state(utility_stream_);
+}
+
+void DeviceState::raise(const backend::Status& status) {
+  ErrorDetails& failure = status.failure();
+  if (failure.code == ErrorCode::device_fault) {
+    auto first = std::make_unique<const ErrorDetails>(failure);
+    const ErrorDetails* none = nullptr;
+    if (fault_.compare_exchange_strong(none, first.get())) std::ignore = first.release();
+  }
+  failure.message = text::join(label, ": ", failure.message);
+  throw Error(std::move(failure));
+}
+
+void DeviceState::refuse_after_fault() const {
+  ErrorDetails details = *fault_.load();
+  details.message = text::join(label, " has faulted and cannot be used again in this process: ", details.message);
+  throw Error(std::move(details));
+}
+
+void DeviceState::refuse_foreign(const DeviceState& other, const char* noun) const {
+  fail(ErrorCode::invalid_argument, "the ", noun, " belongs to ", other.label, ", but is used on ", label);
+}
+
+}  // namespace gantry::detail

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <gantry/properties.hpp>
+#include <gantry/stream.hpp>
+
+#include "api/src/entry.hpp"
+#include "api/src/ledger.hpp"
+#include "backends/contract/device.hpp"
+
+namespace gantry::detail {
+
+class Backend;
+
+/// Keeps Gantry's captures apart from a wait for the whole device, which would invalidate them.
+class CaptureGate {
+ public:
+  void begin_capture();
+  void end_capture() noexcept;
+  bool any_capture() const noexcept { return active_.load() != 0; }
+  bool this_thread_captures() const;
+
+  /// Runs `wait` unless a capture is under way, and holds back new ones meanwhile. Returns whether it ran.
+  template <class Wait>
+  bool unless_capturing(const Wait& wait) {
+    if (!begin_wait()) return false;
+    const std::unique_ptr<CaptureGate, EndWait> ending(this);
+    wait();
+    return true;
+  }
+
+ private:
+  struct EndWait {
+    void operator()(CaptureGate* gate) const noexcept;
+  };
+
+  bool begin_wait();
+
+  mutable std::mutex mutex_;
+  std::condition_variable waits_over_;
+  std::vector<std::thread::id> capturers_;
+  std::atomic<std::size_t> active_{0};
+  std::size_t waits_ = 0;
+};
+
+/// Events without timing, for the core's own use. One returns here when its last holder drops it.
+class EventCache {
+ public:
+  std::shared_ptr<backend::Event> take(DeviceState& device);
+  void clear();
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<backend::Event>> spare_;
+  std::size_t lent_ = 0;
+};
+
+/// An open device. It is never destroyed, which is what lets every object outlive its `Device`.
+struct DeviceState {
+  DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, bool pooling);
+
+  /// Throws a failure, and remembers a fault.
+  void check(const backend::Status& status) {
+    if (!status.ok()) [[unlikely]]
+      raise(status);
+  }
+
+  void require_healthy() const {
+    if (fault_.load(std::memory_order_acquire) != nullptr) [[unlikely]]
+      refuse_after_fault();
+  }
+
+  bool supports(Feature feature) const noexcept;
+  void require_feature(Feature feature, std::string_view asked) const;
+
+  /// Refuses an object of another device. Null stands for one that has none.
+  void require_own(const DeviceState* other, const char* noun) const {
+    if (other != this && other != nullptr) [[unlikely]]
+      refuse_foreign(*other, noun);
+  }
+
+  /// For copies that belong to no stream of the caller's.
+  StreamState& utility_stream();
+
+  Backend& backend;
+  const int index;
+  const DeviceProperties& properties;
+  /// "cuda:0"
+  const std::string id;
+  /// "cuda:0 (NVIDIA H100)"
+  const std::string label;
+  const std::unique_ptr<backend::Device> driver;
+  Ledger ledger;
+  CaptureGate captures;
+  EventCache events;
+
+ private:
+  [[noreturn]] void raise(const backend::Status& status);
+  [[noreturn]] void refuse_after_fault() const;
+  [[noreturn]] void refuse_foreign(const DeviceState& other, const char* noun) const;
+
+  std::atomic<const ErrorDetails*> fault_{nullptr};
+  std::mutex utility_mutex_;
+  Stream utility_stream_;
+};
+
+/// The device behind a handle, for a call that will use it.
+inline DeviceState& usable(DeviceState* state) {
+  DeviceState& device = require(state, "device");
+  device.require_healthy();
+  return device;
+}
+
+/// The one way into the private parts of the public classes.
+struct Access {
+  template <class Object>
+  static auto& state(Object& object) noexcept {
+    return object.state_;
+  }
+
+  template <class Object, class State>
+  static Object make(State state) noexcept {
+    Object object;
+    object.state_ = std::move(state);
+    return object;
+  }
+
+  static Stream own(StreamState* state) noexcept {
+    auto stream = make<Stream>(state);
+    stream.owner_.reset(state);
+    return stream;
+  }
+};
+
+}  // namespace gantry::detail

@@ -1,0 +1,103 @@
+#include <gantry/event.hpp>
+
+#include <atomic>
+
+#include "api/src/reclaim.hpp"
+#include "api/src/stream_state.hpp"
+
+namespace gantry {
+
+struct detail::EventState : Deferred {
+  EventState(DeviceState& owner, bool with_timing) : device(owner), timing(with_timing) {}
+
+  DeviceState& device;
+  const bool timing;
+  std::atomic<bool> recorded{false};
+  std::unique_ptr<backend::Event> event;
+};
+
+using namespace detail;
+
+namespace {
+
+EventState& usable_event(const Event& event) {
+  EventState& state = require(Access::state(event), "event");
+  state.device.require_healthy();
+  return state;
+}
+
+EventState& event_for(const StreamState& stream, const Event& event) {
+  EventState& state = require(Access::state(event), "event");
+  stream.device().require_own(&state.device, "event");
+  return state;
+}
+
+}  // namespace
+
+void Release::operator()(EventState* event) const noexcept { defer(event); }
+
+Event Device::create_event(const EventOptions& options, Location where) const {
+  return enter(where, [&] {
+    DeviceState& device = usable(state_);
+    reclaim_if_pending(device);
+    auto state = std::make_unique<EventState>(device, options.timing);
+    device.check(device.driver->create_event(options.timing && device.supports(Feature::event_timing), state->event));
+    return Access::make<Event>(Owner<EventState>(state.release()));
+  });
+}
+
+Device Event::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
+
+bool Event::query(Location where) const {
+  return enter(where, [&] {
+    EventState& state = usable_event(*this);
+    bool complete = false;
+    state.device.check(state.event->query(complete));
+    return complete;
+  });
+}
+
+void Event::synchronize(Location where) const {
+  enter(where, [&] {
+    EventState& state = usable_event(*this);
+    state.device.check(state.event->synchronize());
+    reclaim_if_pending(state.device);
+  });
+}
+
+std::chrono::nanoseconds Event::elapsed_since(const Event& start, Location where) const {
+  return enter(where, [&] {
+    EventState& last = usable_event(*this);
+    const EventState& first = usable_event(start);
+    last.device.require_own(&first.device, "start event");
+    last.device.require_feature(Feature::event_timing, "the time between events");
+    if (!first.timing || !last.timing)
+      fail(ErrorCode::invalid_argument, "the time between events needs timing on in both");
+    if (!first.recorded || !last.recorded)
+      fail(ErrorCode::invalid_argument, "the time between events needs both recorded");
+    std::chrono::nanoseconds elapsed{};
+    last.device.check(last.event->elapsed_since(*first.event, elapsed));
+    return elapsed;
+  });
+}
+
+void StreamRef::record(const Event& event, Location where) const {
+  enter(where, [&] {
+    StreamState& stream = usable(state_);
+    EventState& state = event_for(stream, event);
+    stream.enqueue_uncaptured("recording an event",
+                              [&](backend::Stream& target) { return target.record(*state.event); });
+    state.recorded.store(true, std::memory_order_release);
+  });
+}
+
+void StreamRef::wait(const Event& event, Location where) const {
+  enter(where, [&] {
+    StreamState& stream = usable(state_);
+    const EventState& state = event_for(stream, event);
+    stream.enqueue_uncaptured("waiting for an event",
+                              [&](backend::Stream& target) { return target.wait(*state.event); });
+  });
+}
+
+}  // namespace gantry

@@ -1,0 +1,217 @@
+#include "api/src/heap.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+
+namespace gantry::detail {
+namespace {
+
+struct Tier {
+  /// The first bin holds this size and all below it.
+  std::size_t smallest;
+  /// Segments are a multiple of this.
+  std::size_t segment;
+};
+
+constexpr std::array<Tier, tier_count> tiers{
+    {{backend::alignment, 2 * mebibyte}, {512 * kibibyte, 32 * mebibyte}, {16 * mebibyte, 2 * mebibyte}}};
+
+/// How many blocks of a request's own bin are tried. Some of them may be too small, unlike those of any higher bin.
+constexpr int tries_in_own_bin = 8;
+
+unsigned tier_of(std::size_t bytes) noexcept {
+  return bytes <= tiers[1].smallest ? 0 : bytes <= tiers[2].smallest ? 1 : 2;
+}
+
+unsigned bin_of(unsigned tier, std::size_t bytes) noexcept {
+  if (bytes <= tiers[tier].smallest) return 0;
+  const auto power = static_cast<unsigned>(std::bit_width(bytes)) - 1;
+  const auto quarter = static_cast<unsigned>(bytes >> (power - 2)) % 4;
+  return std::min((power - static_cast<unsigned>(std::countr_zero(tiers[tier].smallest))) * 4 + quarter, bin_count - 1);
+}
+
+void bin(FreeList& list, Block* block) noexcept {
+  const unsigned tier = block->segment->tier;
+  const unsigned index = bin_of(tier, block->size);
+  Block*& head = list.bins[tier][index];
+  block->in_bin = {nullptr, head};
+  if (head != nullptr) head->in_bin.previous = block;
+  head = block;
+  list.occupied[tier] |= std::uint64_t{1} << index;
+  list.bytes += block->size;
+}
+
+void unbin(FreeList& list, Block* block) noexcept {
+  const unsigned tier = block->segment->tier;
+  const unsigned index = bin_of(tier, block->size);
+  const auto [previous, next] = block->in_bin;
+  (previous != nullptr ? previous->in_bin.next : list.bins[tier][index]) = next;
+  if (next != nullptr) next->in_bin.previous = previous;
+  if (list.bins[tier][index] == nullptr) list.occupied[tier] &= ~(std::uint64_t{1} << index);
+  list.bytes -= block->size;
+}
+
+void insert(FreeList& list, Block* block) noexcept {
+  bin(list, block);
+  block->list = &list;
+  block->by_age = {list.newest, nullptr};
+  (list.newest != nullptr ? list.newest->by_age.next : list.oldest) = block;
+  list.newest = block;
+}
+
+void remove(FreeList& list, Block* block) noexcept {
+  unbin(list, block);
+  const auto [previous, next] = block->by_age;
+  (previous != nullptr ? previous->by_age.next : list.oldest) = next;
+  (next != nullptr ? next->by_age.previous : list.newest) = previous;
+  block->list = nullptr;
+}
+
+Block* find_fit(const FreeList& list, std::size_t bytes) noexcept {
+  const unsigned tier = tier_of(bytes);
+  const unsigned index = bin_of(tier, bytes);
+  Block* block = list.bins[tier][index];
+  for (int tries = 0; block != nullptr && tries < tries_in_own_bin; ++tries, block = block->in_bin.next) {
+    if (block->size >= bytes) return block;
+  }
+  const std::uint64_t higher = list.occupied[tier] & (~std::uint64_t{1} << index);
+  if (higher != 0) return list.bins[tier][static_cast<unsigned>(std::countr_zero(higher))];
+  while (block != nullptr && block->size < bytes) block = block->in_bin.next;
+  return block;
+}
+
+}  // namespace
+
+std::size_t Heap::segment_size_for(std::size_t bytes) noexcept {
+  return round_up(bytes, tiers[tier_of(bytes)].segment);
+}
+
+Block* Heap::take(FreeList& list, std::size_t bytes) {
+  Block* block = find_fit(list, bytes);
+  if (block == nullptr) return nullptr;
+  if (block->size > bytes) return hand_out(split_front(block, bytes));
+  remove(list, block);
+  return hand_out(block);
+}
+
+Block* Heap::add(std::unique_ptr<Segment> segment, std::size_t bytes) {
+  Block* whole = new_block();
+  whole->segment = segment.get();
+  whole->size = segment->size;
+  segment->first = whole;
+  segment->heap = this;
+  segment->tier = tier_of(bytes);
+  segments_.emplace(whole->segment->start(), std::move(segment));
+  reserved_ += whole->size;
+  if (whole->size == bytes) return hand_out(whole);
+  insert(shared_, whole);
+  return hand_out(split_front(whole, bytes));
+}
+
+bool Heap::drop_reference(Block* block) noexcept {
+  if (--block->references != 0) return false;
+  used_ -= block->size;
+  return true;
+}
+
+void Heap::give(FreeList& list, Block* block, std::uint64_t ready_after) noexcept {
+  // Keeps the list sorted by age, and covers the neighbours that are joined to the block.
+  if (list.newest != nullptr) ready_after = std::max(ready_after, list.newest->ready_after);
+  if (Block* next = block->in_segment.next; next != nullptr && next->list == &list) {
+    remove(list, next);
+    absorb_next(block);
+  }
+  if (Block* previous = block->in_segment.previous; previous != nullptr && previous->list == &list) {
+    remove(list, previous);
+    absorb_next(previous);
+    block = previous;
+  }
+  block->ready_after = ready_after;
+  insert(list, block);
+}
+
+void Heap::promote(FreeList& list, std::uint64_t completed) noexcept {
+  while (list.oldest != nullptr && list.oldest->ready_after <= completed) {
+    Block* block = list.oldest;
+    remove(list, block);
+    give(shared_, block);
+  }
+}
+
+const Segment* Heap::segment_of(std::uintptr_t start, std::size_t bytes) const noexcept {
+  const auto after = segments_.upper_bound(start);
+  if (after == segments_.begin()) return nullptr;
+  const Segment& segment = *std::prev(after)->second;
+  const std::size_t offset = start - segment.start();
+  return offset < segment.size && bytes <= segment.size - offset ? &segment : nullptr;
+}
+
+Block* Heap::block_of(std::uintptr_t byte) const noexcept {
+  const Segment* segment = segment_of(byte, 1);
+  if (segment == nullptr) return nullptr;
+  Block* block = segment->first;
+  while (byte - segment->start() >= block->offset + block->size) block = block->in_segment.next;
+  return block->references != 0 ? block : nullptr;
+}
+
+std::vector<std::unique_ptr<backend::Memory>> Heap::remove_free_segments() {
+  std::vector<std::unique_ptr<backend::Memory>> memory;
+  memory.reserve(segments_.size());
+  for (auto entry = segments_.begin(); entry != segments_.end();) {
+    Segment& segment = *entry->second;
+    if (segment.first->list != &shared_ || segment.first->size != segment.size) {
+      ++entry;
+      continue;
+    }
+    remove(shared_, segment.first);
+    segment.first->in_segment.next = std::exchange(spare_nodes_, segment.first);
+    reserved_ -= segment.size;
+    memory.push_back(std::move(segment.memory));
+    entry = segments_.erase(entry);
+  }
+  return memory;
+}
+
+Block* Heap::new_block() {
+  if (spare_nodes_ == nullptr) return &nodes_.emplace_back();
+  Block* block = std::exchange(spare_nodes_, spare_nodes_->in_segment.next);
+  block->offset = 0;
+  block->in_segment = {};
+  return block;
+}
+
+/// The rest keeps its node, and so its place among the free blocks by age.
+Block* Heap::split_front(Block* whole, std::size_t bytes) {
+  Block* front = new_block();
+  front->segment = whole->segment;
+  front->offset = whole->offset;
+  front->size = bytes;
+  Block* previous = std::exchange(whole->in_segment.previous, front);
+  front->in_segment = {previous, whole};
+  (previous != nullptr ? previous->in_segment.next : whole->segment->first) = front;
+
+  unbin(*whole->list, whole);
+  whole->offset += bytes;
+  whole->size -= bytes;
+  bin(*whole->list, whole);
+  return front;
+}
+
+void Heap::absorb_next(Block* block) noexcept {
+  Block* next = block->in_segment.next;
+  block->size += next->size;
+  block->in_segment.next = next->in_segment.next;
+  if (next->in_segment.next != nullptr) next->in_segment.next->in_segment.previous = block;
+  next->in_segment.next = std::exchange(spare_nodes_, next);
+}
+
+Block* Heap::hand_out(Block* block) noexcept {
+  block->references = 1;
+  used_ += block->size;
+  return block;
+}
+
+}  // namespace gantry::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "backends/contract/device.hpp"
+
+namespace gantry::detail {
+
+struct Block;
+struct DeviceState;
+struct FreeList;
+class Heap;
+
+/// Small, medium and large requests take from separate segments, so that a small buffer never pins a large one.
+constexpr unsigned tier_count = 3;
+constexpr unsigned bin_count = 64;
+
+/// One allocation from the driver.
+struct Segment {
+  std::unique_ptr<backend::Memory> memory;
+  backend::Address address = 0;
+  std::byte* host = nullptr;
+  std::size_t size = 0;
+  unsigned tier = 0;
+  Block* first = nullptr;
+  Heap* heap = nullptr;
+  DeviceState* device = nullptr;
+
+  /// What a program holds: the host pointer where there is one.
+  std::uintptr_t start() const noexcept { return host != nullptr ? reinterpret_cast<std::uintptr_t>(host) : address; }
+};
+
+struct Links {
+  Block* previous = nullptr;
+  Block* next = nullptr;
+};
+
+/// A part of a segment: in use (`references > 0`), free (`list` is set), or else waiting in a batch of releases.
+struct Block {
+  Segment* segment = nullptr;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  std::size_t references = 0;
+  FreeList* list = nullptr;
+  /// In a stream's list: the operation after which any stream may use it.
+  std::uint64_t ready_after = 0;
+  Links in_segment;
+  Links in_bin;
+  Links by_age;
+
+  backend::Address address() const noexcept { return segment->address + offset; }
+  std::byte* host() const noexcept { return segment->host + offset; }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address is handed out as a pointer.
+  void* pointer() const noexcept { return reinterpret_cast<void*>(segment->start() + offset); }
+};
+
+/// Free blocks in bins of four to a power of two, with a bit for each bin that has any, so that taking and giving back
+/// cost the same however many there are.
+struct FreeList {
+  std::array<std::array<Block*, bin_count>, tier_count> bins{};
+  std::array<std::uint64_t, tier_count> occupied{};
+  Block* oldest = nullptr;
+  Block* newest = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// Splits segments into blocks and joins them again. It takes no lock and calls no driver. A free block is in the
+/// heap's own list, for any stream, or in the list of the one stream that may still be using it.
+class Heap {
+ public:
+  /// What to ask the driver for, when no free block holds `bytes`.
+  static std::size_t segment_size_for(std::size_t bytes) noexcept;
+
+  FreeList& shared() noexcept { return shared_; }
+  std::size_t used_bytes() const noexcept { return used_; }
+  std::size_t reserved_bytes() const noexcept { return reserved_; }
+  std::size_t pending_bytes() const noexcept { return reserved_ - used_ - shared_.bytes; }
+
+  /// A block of exactly `bytes`, a multiple of the alignment, with one reference. Null if the list has none.
+  Block* take(FreeList& list, std::size_t bytes);
+  /// Adds a segment, and takes its first `bytes`.
+  Block* add(std::unique_ptr<Segment> segment, std::size_t bytes);
+  /// Whether that was the last reference. The block must then be given to a list, now or later.
+  bool drop_reference(Block* block) noexcept;
+  void give(FreeList& list, Block* block, std::uint64_t ready_after = 0) noexcept;
+  /// Moves to the shared list what a stream has passed.
+  void promote(FreeList& list, std::uint64_t completed) noexcept;
+
+  /// The segment that holds all these bytes, or null.
+  const Segment* segment_of(std::uintptr_t start, std::size_t bytes) const noexcept;
+  /// The block in use that holds this byte, or null.
+  Block* block_of(std::uintptr_t byte) const noexcept;
+
+  /// Removes the segments that are wholly in the shared list, for the caller to free.
+  std::vector<std::unique_ptr<backend::Memory>> remove_free_segments();
+
+ private:
+  Block* new_block();
+  Block* split_front(Block* whole, std::size_t bytes);
+  void absorb_next(Block* block) noexcept;
+  Block* hand_out(Block* block) noexcept;
+
+  FreeList shared_;
+  std::map<std::uintptr_t, std::unique_ptr<Segment>> segments_;
+  std::deque<Block> nodes_;
+  Block* spare_nodes_ = nullptr;
+  std::size_t used_ = 0;
+  std::size_t reserved_ = 0;
+};
+
+}  // namespace gantry::detail

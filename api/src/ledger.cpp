@@ -1,0 +1,240 @@
+#include "api/src/ledger.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "base/arithmetic.hpp"
+
+namespace gantry::detail {
+namespace {
+
+// Past these, frees are made even though they may wait for a busy device.
+constexpr std::size_t most_blocking_frees = 64;
+constexpr std::size_t most_unpooled_bytes = 256 * mebibyte;
+
+}  // namespace
+
+void Ledger::add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline) {
+  const std::lock_guard lock(mutex_);
+  busy_.reserve(streams_.size() + 1);
+  streams_.push_back({std::move(stream), std::move(timeline)});
+}
+
+void Ledger::retire(Timeline& timeline) noexcept {
+  const std::lock_guard lock(mutex_);
+  timeline.awaited = timeline.now();
+  timeline.external = false;
+  timeline.retired = true;
+  ++retired_;
+  has_pending_ = true;
+}
+
+std::vector<std::shared_ptr<StreamState>> Ledger::streams() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<StreamState>> result;
+  result.reserve(streams_.size());
+  for (const Entry& entry : streams_) result.push_back(entry.stream);
+  return result;
+}
+
+bool Ledger::is_idle() const {
+  const std::lock_guard lock(mutex_);
+  return streams_are_idle();
+}
+
+Block* Ledger::take(Pool pool, std::size_t bytes, Timeline* ordered_on) {
+  if (!caches(pool)) return nullptr;
+  const std::lock_guard lock(mutex_);
+  Heap& from = heap(pool);
+  if (ordered_on != nullptr) {
+    if (Block* block = from.take(ordered_on->reusable, bytes)) return block;
+  }
+  return from.take(from.shared(), bytes);
+}
+
+Block* Ledger::add(Pool pool, std::unique_ptr<Segment> segment, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  return heap(pool).add(std::move(segment), bytes);
+}
+
+Block* Ledger::share(Pool pool, const void* byte) {
+  const std::lock_guard lock(mutex_);
+  Block* block = heap(pool).block_of(reinterpret_cast<std::uintptr_t>(byte));
+  if (block != nullptr) ++block->references;
+  return block;
+}
+
+std::optional<backend::Address> Ledger::find_pinned(const void* start, std::size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  const auto at = reinterpret_cast<std::uintptr_t>(start);
+  const Segment* segment = heap(Pool::pinned).segment_of(at, bytes);
+  if (segment == nullptr) return std::nullopt;
+  return segment->address + (at - segment->start());
+}
+
+void Ledger::release(Block* block) noexcept {
+  const std::lock_guard lock(mutex_);
+  Heap& owner = *block->segment->heap;
+  if (!owner.drop_reference(block)) return;
+  note_busy_streams();
+  if (busy_.empty()) {
+    free_now(block);
+  } else if (busy_.size() == 1 && is_reusable_in_order(block)) {
+    owner.give(busy_.front().entry->timeline->reusable, block, busy_.front().count);
+  } else {
+    try {
+      current_batch().blocks.push_back(block);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a destructor's one safe course is to leak.
+    }
+  }
+}
+
+void Ledger::release(Deferred* object) noexcept {
+  const std::lock_guard lock(mutex_);
+  note_busy_streams();
+  has_pending_ = true;
+  try {
+    (busy_.empty() ? ready_ : current_batch().objects).push_back(object);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as above.
+  }
+}
+
+void Ledger::release_staging(Block* block, Timeline* used_by) noexcept {
+  const std::lock_guard lock(mutex_);
+  Heap& staging = heap(Pool::staging);
+  staging.drop_reference(block);
+  if (used_by == nullptr) {
+    staging.give(staging.shared(), block);
+  } else {
+    used_by->awaited = used_by->submitted.load();
+    staging.give(used_by->staged, block, used_by->awaited);
+  }
+}
+
+std::optional<std::uint64_t> Ledger::staging_backlog(Timeline& timeline, std::size_t most) {
+  const std::lock_guard lock(mutex_);
+  heap(Pool::staging).promote(timeline.staged, timeline.completed);
+  if (timeline.staged.bytes <= most) return std::nullopt;
+  return timeline.staged.oldest->ready_after;
+}
+
+bool Ledger::sweep() {
+  const std::lock_guard lock(mutex_);
+  sweep_batches();
+  for (const Entry& entry : streams_) {
+    heap(Pool::device).promote(entry.timeline->reusable, entry.timeline->completed);
+    heap(Pool::staging).promote(entry.timeline->staged, entry.timeline->completed);
+  }
+  const bool has_garbage = !ready_.empty() || retired_ != 0 || unpooled_to_free_ != 0;
+  has_pending_ = has_garbage || !batches_.empty();
+  return has_garbage;
+}
+
+Garbage Ledger::take_garbage(Frees frees) {
+  Garbage garbage;
+  const std::lock_guard lock(mutex_);
+  garbage.streams.reserve(retired_);
+  garbage.objects.reserve(ready_.size());
+
+  // A batch may still name a finished stream, but gives memory only to one that it waits for.
+  std::erase_if(streams_, [&](const Entry& entry) {
+    const Timeline& timeline = *entry.timeline;
+    const bool finished = timeline.retired && timeline.has_passed(timeline.submitted) && timeline.reusable.bytes == 0 &&
+                          timeline.staged.bytes == 0;
+    if (finished) garbage.streams.push_back(entry.stream);
+    return finished;
+  });
+  retired_ -= garbage.streams.size();
+
+  const bool may_block = frees == Frees::now || frees_are_cheap();
+  std::erase_if(ready_, [&](Deferred* object) {
+    if (object->may_block() && !may_block) return false;
+    garbage.objects.emplace_back(object);
+    return true;
+  });
+
+  for (const Pool pool : {Pool::device, Pool::pinned, Pool::staging}) {
+    if (caches(pool) ? frees != Frees::now : !may_block) continue;
+    for (auto& memory : heap(pool).remove_free_segments()) garbage.objects.push_back(std::move(memory));
+  }
+  if (may_block) unpooled_to_free_ = 0;
+  return garbage;
+}
+
+PoolStatistics Ledger::statistics(Pool pool) const {
+  const std::lock_guard lock(mutex_);
+  return {heap(pool).used_bytes(), heap(pool).pending_bytes(), heap(pool).reserved_bytes()};
+}
+
+bool Ledger::is_reusable_in_order(const Block* block) const noexcept {
+  return pooling_ && block->segment->heap == &heap(Pool::device);
+}
+
+void Ledger::note_busy_streams() noexcept {
+  busy_.clear();
+  for (const Entry& entry : streams_) {
+    const std::uint64_t count = entry.timeline->now();
+    if (entry.timeline->has_passed(count)) continue;
+    entry.timeline->awaited.store(count, std::memory_order_relaxed);
+    busy_.push_back({&entry, count});
+  }
+}
+
+Ledger::Batch& Ledger::current_batch() {
+  has_pending_ = true;
+  const auto same = [](const Wait& wait, const Busy& busy) {
+    return wait.timeline == busy.entry->timeline && wait.count == busy.count;
+  };
+  if (batches_.size() > narrowed_ && std::ranges::equal(batches_.back().waits, busy_, same)) return batches_.back();
+  Batch batch;
+  batch.waits.reserve(busy_.size());
+  for (const Busy& busy : busy_) batch.waits.push_back({busy.entry->timeline, busy.count});
+  return batches_.emplace_back(std::move(batch));
+}
+
+void Ledger::free_now(Block* block) noexcept {
+  Heap& owner = *block->segment->heap;
+  owner.give(owner.shared(), block);
+  if (pooling_ || &owner == &heap(Pool::staging)) return;
+  ++unpooled_to_free_;
+  has_pending_ = true;
+}
+
+void Ledger::sweep_batches() {
+  const auto waits_left = [](Batch& batch) {
+    std::erase_if(batch.waits, [](const Wait& wait) { return wait.timeline->has_passed(wait.count); });
+    return batch.waits.size();
+  };
+  while (!batches_.empty() && waits_left(batches_.front()) == 0) {
+    const Batch& batch = batches_.front();
+    ready_.insert(ready_.end(), batch.objects.begin(), batch.objects.end());
+    for (Block* block : batch.blocks) free_now(block);
+    batches_.pop_front();
+    if (narrowed_ != 0) --narrowed_;
+  }
+  for (; narrowed_ < batches_.size() && waits_left(batches_[narrowed_]) == 1; ++narrowed_) {
+    const Wait& wait = batches_[narrowed_].waits.front();
+    std::erase_if(batches_[narrowed_].blocks, [&](Block* block) {
+      if (!is_reusable_in_order(block)) return false;
+      heap(Pool::device).give(wait.timeline->reusable, block, wait.count);
+      return true;
+    });
+  }
+}
+
+bool Ledger::frees_are_cheap() const noexcept {
+  const auto blocking = static_cast<std::size_t>(std::ranges::count_if(ready_, &Deferred::may_block));
+  if (blocking + unpooled_to_free_ > most_blocking_frees) return true;
+  const auto idle_bytes = [&](Pool pool) {
+    return heap(pool).reserved_bytes() - heap(pool).used_bytes() - heap(pool).pending_bytes();
+  };
+  if (!pooling_ && idle_bytes(Pool::device) + idle_bytes(Pool::pinned) > most_unpooled_bytes) return true;
+  return streams_are_idle();
+}
+
+bool Ledger::streams_are_idle() const noexcept {
+  return std::ranges::all_of(streams_,
+                             [](const Entry& entry) { return entry.timeline->has_passed(entry.timeline->submitted); });
+}
+
+}  // namespace gantry::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <gantry/device.hpp>
+
+#include "api/src/heap.hpp"
+#include "api/src/timeline.hpp"
+#include "backends/contract/device.hpp"
+
+namespace gantry::detail {
+
+enum class Pool { device, pinned, staging };
+
+/// Something whose destructor calls the driver, and so runs only when the core reclaims.
+class Deferred : public backend::Object {
+ public:
+  /// Whether the destructor may wait for the whole device.
+  virtual bool may_block() const noexcept { return false; }
+};
+
+/// What has been taken off the books, to be destroyed outside the ledger's lock.
+struct Garbage {
+  std::vector<std::shared_ptr<StreamState>> streams;
+  std::vector<std::unique_ptr<backend::Object>> objects;
+
+  bool empty() const noexcept { return streams.empty() && objects.empty(); }
+};
+
+/// When to make the driver calls that may wait for the whole device.
+enum class Frees {
+  when_cheap,  ///< If every stream is idle, or too many have piled up.
+  now,         ///< And give back all cached memory.
+};
+
+/// The books of one device: its streams, its memory, and which releases wait for which operations. Every method takes
+/// one short lock and calls no driver, so destructors may use it anywhere.
+class Ledger {
+ public:
+  /// Without pooling, each buffer has a segment of its own, which is freed instead of reused.
+  explicit Ledger(bool pooling) : pooling_(pooling) {}
+
+  bool caches(Pool pool) const noexcept { return pooling_ || pool == Pool::staging; }
+
+  void add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline);
+  /// The stream is destroyed once its work is done.
+  void retire(Timeline& timeline) noexcept;
+  std::vector<std::shared_ptr<StreamState>> streams() const;
+  /// Whether all counted work is known to be done.
+  bool is_idle() const;
+
+  /// A cached block that is ready on every stream, or in order on the given one. Null if there is none.
+  Block* take(Pool pool, std::size_t bytes, Timeline* ordered_on);
+  Block* add(Pool pool, std::unique_ptr<Segment> segment, std::size_t bytes);
+  /// The block of the pool that holds this byte, with a reference added; null if there is none.
+  Block* share(Pool pool, const void* byte);
+  /// The device address of a range that lies in pinned memory.
+  std::optional<backend::Address> find_pinned(const void* start, std::size_t bytes) const;
+
+  // These wait for all work enqueued so far, on every stream.
+  void release(Block* block) noexcept;
+  void release(Deferred* object) noexcept;
+  /// Staging memory waits for the one stream that used it, if any.
+  void release_staging(Block* block, Timeline* used_by) noexcept;
+  /// The operation to wait for, if the stream holds more than `most` bytes of staging memory.
+  std::optional<std::uint64_t> staging_backlog(Timeline& timeline, std::size_t most);
+
+  /// Whether anything waits, other than memory in a stream's own lists.
+  bool has_pending() const noexcept { return has_pending_.load(std::memory_order_relaxed); }
+  /// Moves on whatever the streams are known to have passed. True if `take_garbage` may then have something.
+  bool sweep();
+  Garbage take_garbage(Frees frees);
+
+  PoolStatistics statistics(Pool pool) const;
+
+ private:
+  struct Wait {
+    std::shared_ptr<Timeline> timeline;
+    std::uint64_t count;
+  };
+
+  /// Releases that wait for the same operations. Counts only grow, so batches become ready in order.
+  struct Batch {
+    std::vector<Wait> waits;
+    std::vector<Block*> blocks;
+    std::vector<Deferred*> objects;
+  };
+
+  struct Entry {
+    std::shared_ptr<StreamState> stream;
+    std::shared_ptr<Timeline> timeline;
+  };
+
+  struct Busy {
+    const Entry* entry;
+    std::uint64_t count;
+  };
+
+  Heap& heap(Pool pool) noexcept { return heaps_[static_cast<std::size_t>(pool)]; }
+  const Heap& heap(Pool pool) const noexcept { return heaps_[static_cast<std::size_t>(pool)]; }
+  bool is_reusable_in_order(const Block* block) const noexcept;
+  void note_busy_streams() noexcept;
+  Batch& current_batch();
+  void free_now(Block* block) noexcept;
+  void sweep_batches();
+  bool streams_are_idle() const noexcept;
+  bool frees_are_cheap() const noexcept;
+
+  const bool pooling_;
+  mutable std::mutex mutex_;
+  std::array<Heap, 3> heaps_;
+  std::vector<Entry> streams_;
+  /// Scratch, with room for every stream.
+  std::vector<Busy> busy_;
+  std::deque<Batch> batches_;
+  /// How many batches at the front have already handed their device memory to the one stream they still wait for.
+  std::size_t narrowed_ = 0;
+  std::vector<Deferred*> ready_;
+  std::size_t unpooled_to_free_ = 0;
+  std::size_t retired_ = 0;
+  std::atomic<bool> has_pending_{false};
+};
+
+}  // namespace gantry::detail

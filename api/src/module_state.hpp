@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "api/src/device_state.hpp"
+#include "api/src/ledger.hpp"
+#include "api/src/signature.hpp"
+#include "backends/contract/module.hpp"
+
+namespace gantry::detail {
+
+/// All that a launch checks, gathered at look-up.
+struct KernelState {
+  DeviceState* device;
+  std::unique_ptr<backend::Kernel> kernel;
+  std::string name;
+  Dim3 max_grid;
+  /// The two are equal on an axis where the kernel allows one size only.
+  Dim3 min_block;
+  Dim3 max_block;
+  std::uint32_t max_block_threads;
+  std::size_t max_dynamic_shared_bytes;
+};
+
+struct ModuleState : Deferred {
+  explicit ModuleState(DeviceState& owner) : device(owner) {}
+  bool may_block() const noexcept override { return true; }
+
+  DeviceState& device;
+  std::string name;
+  std::string log;
+  std::unique_ptr<backend::Module> module;
+  std::vector<Symbol> symbols;
+  std::mutex mutex;
+  std::map<std::string, KernelState> kernels;
+};
+
+}  // namespace gantry::detail

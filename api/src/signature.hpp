@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gantry/detail/arguments.hpp>
+
+#include "backends/contract/module.hpp"
+
+namespace gantry::detail {
+
+/// A kernel's name in a module, and what its mangling tells.
+struct Symbol {
+  explicit Symbol(std::string symbol);
+
+  /// By its symbol or its source name, whatever the spacing.
+  bool is_called(std::string_view asked) const;
+
+  std::string mangled;
+  /// "reduce<float, 256>"
+  std::string name;
+  /// "float const*"; none if the symbol is not mangled.
+  std::vector<std::string> parameter_types;
+};
+
+/// How the C++ signature differs from the kernel's; nothing if they agree as far as can be told.
+std::optional<std::string> find_mismatch(const Symbol& symbol, std::span<const backend::Parameter> declared,
+                                         std::span<const ParameterType> given);
+
+}  // namespace gantry::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include <gantry/stream.hpp>
+
+#include "api/src/device_state.hpp"
+#include "api/src/retained.hpp"
+#include "api/src/timeline.hpp"
+#include "backends/contract/stream.hpp"
+
+namespace gantry::detail {
+
+/// A backend's stream with the lock that orders its callers, its count of operations, and the markers that tell how
+/// many of those are done. The ledger owns it.
+class StreamState : public std::enable_shared_from_this<StreamState> {
+ public:
+  static Stream create(DeviceState& device, int priority);
+  static Stream borrow(DeviceState& device, void* handle);
+
+  StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream);
+
+  DeviceState& device() const noexcept { return device_; }
+  Timeline& timeline() const noexcept { return *timeline_; }
+  int priority() const noexcept { return stream_->priority(); }
+
+  /// Runs `operation(stream, capture)`, which returns the backend's status. `capture` is null unless the operation is
+  /// going into a graph.
+  template <class Operation>
+  void enqueue(const Operation& operation) {
+    const std::lock_guard lock(mutex_);
+    device_.check(operation(*stream_, capture_.get()));
+    if (!capture_) ++timeline_->submitted;
+  }
+
+  /// For an operation that cannot go into a graph.
+  template <class Operation>
+  void enqueue_uncaptured(const char* asked, const Operation& operation) {
+    enqueue([&](backend::Stream& stream, const Retained* capture) {
+      if (capture != nullptr) refuse_in_capture(asked);
+      return operation(stream);
+    });
+  }
+
+  bool query();
+  void synchronize();
+  void* expose_handle();
+
+  void begin_capture(std::shared_ptr<Retained> retained);
+  backend::Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept;
+  /// What Gantry's capture of this stream retains; null if there is none.
+  std::shared_ptr<Retained> capture();
+  /// Whether other code has begun a capture on the native handle.
+  bool in_foreign_capture();
+  /// Refuses in any capture.
+  void require_uncaptured(const char* asked);
+
+  /// Finds out, without waiting, whether the stream has passed what releases wait for, and sets a marker if need be.
+  void advance();
+  /// Waits until the stream has passed `count`. False if no marker can be set for it now.
+  bool wait_for(std::uint64_t count);
+
+  /// The owner is gone.
+  void retire() noexcept;
+  /// The stream was borrowed, and its handle is no longer ours to touch.
+  bool is_detached() const noexcept { return detached_; }
+
+ private:
+  struct Marker {
+    std::uint64_t count = 0;
+    std::shared_ptr<backend::Event> event;
+  };
+
+  static Stream enrol(std::shared_ptr<StreamState> state);
+  [[noreturn]] static void refuse_in_capture(const char* asked);
+
+  // These need `mutex_`.
+  std::uint64_t native_capture_id();
+  bool can_mark();
+  void mark();
+
+  void poll_markers();
+  void detach();
+
+  DeviceState& device_;
+  const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  const std::unique_ptr<backend::Stream> stream_;
+
+  /// Held while the driver enqueues, which may block; so no destructor takes it, but a borrowed stream's.
+  std::mutex mutex_;
+  std::shared_ptr<Retained> capture_;
+  std::atomic<bool> capturing_{false};
+
+  std::mutex markers_mutex_;
+  std::deque<Marker> markers_;
+  std::atomic<std::uint64_t> marked_{0};
+
+  bool borrowed_ = false;
+  std::uint64_t borrowed_in_capture_ = 0;
+  std::atomic<bool> detached_{false};
+};
+
+/// The stream behind a handle, for a call that will use it.
+inline StreamState& usable(StreamState* state) {
+  StreamState& stream = require(state, "stream");
+  stream.device().require_healthy();
+  return stream;
+}
+
+}  // namespace gantry::detail

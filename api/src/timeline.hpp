@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "api/src/heap.hpp"
+#include "base/arithmetic.hpp"
+
+namespace gantry::detail {
+
+/// How far a stream has got, counted in operations. Pending releases hold it, so it may outlive the stream.
+struct Timeline {
+  /// Raised after each operation is enqueued.
+  std::atomic<std::uint64_t> submitted{0};
+  /// As far as is known.
+  std::atomic<std::uint64_t> completed{0};
+  /// The most that a release waits for.
+  std::atomic<std::uint64_t> awaited{0};
+  /// Other code knows the native handle, and may enqueue work that is not counted.
+  std::atomic<bool> external{false};
+
+  // Guarded by the ledger's lock.
+  bool retired = false;
+  /// Device memory that waits for this stream alone, which may therefore reuse it at once.
+  FreeList reusable;
+  /// Staging memory that this stream has yet to read. The host writes it, so it is not reused until then.
+  FreeList staged;
+
+  /// The count at which all work enqueued so far is done. Other code's work counts as one more operation.
+  std::uint64_t now() noexcept { return external.load(std::memory_order_relaxed) ? ++submitted : submitted.load(); }
+
+  bool has_passed(std::uint64_t count) const noexcept { return completed.load() >= count; }
+
+  void complete(std::uint64_t count) noexcept { raise_to(completed, count); }
+};
+
+}  // namespace gantry::detail

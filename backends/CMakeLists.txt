@@ -1,0 +1,5 @@
+add_library(gantry_contract INTERFACE)
+target_link_libraries(gantry_contract INTERFACE gantry_base)
+
+add_library(gantry_driver INTERFACE)
+target_link_libraries(gantry_driver INTERFACE gantry_contract)

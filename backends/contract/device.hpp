@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <gantry/properties.hpp>
+
+#include "backends/contract/module.hpp"
+#include "backends/contract/status.hpp"
+#include "backends/contract/stream.hpp"
+
+namespace gantry::backend {
+
+/// Every allocation starts at a multiple of this.
+constexpr std::size_t alignment = 256;
+
+enum class Placement { device, pinned };
+
+/// Destroying it frees the memory, which may wait for the whole device.
+class Memory : public Object {
+ public:
+  virtual Address address() const noexcept = 0;
+  /// Null for device memory.
+  virtual std::byte* host_pointer() const noexcept = 0;
+};
+
+/// Optional: `Feature::native_streams`.
+class NativeStreams : public Object {
+ public:
+  virtual void* handle(Stream& stream) noexcept = 0;
+  /// Destroying the result leaves the handle untouched.
+  virtual Status borrow(void* handle, std::unique_ptr<Stream>& stream) noexcept = 0;
+  /// Identifies the capture that the stream is in, whoever began it; 0 for none.
+  virtual Status capture_id(Stream& stream, std::uint64_t& id) noexcept = 0;
+};
+
+struct Capabilities {
+  /// The features that are variants of a required operation. One with operations of its own is an interface instead.
+  std::vector<Feature> features{};
+  /// What `Device::load` takes.
+  std::vector<ModuleFormat> formats{};
+  PriorityRange priorities{};
+};
+
+/// Thread-safe, and kept until the process ends. After a failure with `ErrorCode::device_fault`, the core starts
+/// nothing more on it.
+class Device : public Object {
+ public:
+  virtual const Capabilities& capabilities() const noexcept = 0;
+
+  virtual Status memory_info(MemoryInfo& info) noexcept = 0;
+  /// Fails with `ErrorCode::out_of_memory` if freeing memory could help.
+  virtual Status allocate(Placement placement, std::size_t bytes, std::unique_ptr<Memory>& memory) noexcept = 0;
+  /// The priority is within the range.
+  virtual Status create_stream(int priority, std::unique_ptr<Stream>& stream) noexcept = 0;
+  virtual Status create_event(bool timing, std::unique_ptr<Event>& event) noexcept = 0;
+  virtual Status load(const Code& code, std::unique_ptr<Module>& module) noexcept = 0;
+
+  /// Waits for work that other code has put on the device. The core has waited for its own streams, and none of them
+  /// is capturing.
+  virtual Status synchronize() noexcept = 0;
+  /// The process is exiting: stops the backend's threads, and leaves the driver safe to unload.
+  virtual void shut_down() noexcept = 0;
+
+  virtual NativeStreams* native_streams() noexcept { return nullptr; }
+};
+
+}  // namespace gantry::backend

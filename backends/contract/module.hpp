@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gantry/dim3.hpp>
+#include <gantry/properties.hpp>
+
+#include "backends/contract/status.hpp"
+
+namespace gantry::backend {
+
+/// The core holds each backend object by one pointer, and destroys it only when no stream can still use it, outside
+/// host callbacks and captures. So a destructor may call the driver.
+class Object {
+ public:
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+};
+
+/// What a module says of a parameter's type, apart from a mangled name.
+enum class ParameterKind { unknown, pointer, signed_integer, unsigned_integer, unsigned_or_pointer, floating };
+
+struct Parameter {
+  std::size_t size = 0;
+  ParameterKind kind = ParameterKind::unknown;
+  std::string name{};
+};
+
+struct KernelInfo {
+  /// Empty without `Feature::kernel_reflection`.
+  std::vector<Parameter> parameters{};
+  std::uint32_t max_block_threads = 0;
+  /// A block size that keeps the device full.
+  std::uint32_t suggested_block_threads = 0;
+  /// Nonzero on each axis along which the kernel allows one size only.
+  Dim3 fixed_block{0, 0, 0};
+  std::size_t static_shared_bytes = 0;
+};
+
+/// Destroyed before its module.
+class Kernel : public Object {
+ public:
+  virtual const KernelInfo& info() const noexcept = 0;
+};
+
+class Module : public Object {
+ public:
+  /// Empty without `Feature::kernel_reflection`.
+  virtual Status list_kernels(std::vector<std::string>& symbols) noexcept = 0;
+  /// Loads the kernel fully, and refuses one that this device cannot run.
+  virtual Status find_kernel(const std::string& symbol, std::unique_ptr<Kernel>& kernel) noexcept = 0;
+};
+
+/// Source text, cleaned by `text::clean_source`, or a binary that is no shorter than its headers say.
+struct Code {
+  ModuleFormat format = ModuleFormat::automatic;
+  /// The file's path, or what messages call code from memory.
+  std::string name{};
+  std::string bytes{};
+};
+
+struct CompileRequest {
+  const Code& source;
+  /// A `DeviceProperties::architecture`.
+  std::string_view architecture;
+  /// "NAME" or "NAME=VALUE".
+  std::span<const std::string> defines;
+  std::span<const std::string> include_paths;
+};
+
+/// Needs no device and no driver.
+class Compiler : public Object {
+ public:
+  virtual std::string version() const noexcept = 0;
+  virtual bool compiles(ModuleFormat format) const noexcept = 0;
+  /// Gives code that the backend's devices load, and the warnings.
+  virtual Status compile(const CompileRequest& request, Code& binary, std::string& log) noexcept = 0;
+};
+
+}  // namespace gantry::backend

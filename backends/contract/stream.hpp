@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include <gantry/dim3.hpp>
+
+#include "backends/contract/module.hpp"
+#include "backends/contract/status.hpp"
+
+namespace gantry::backend {
+
+/// An address as kernels see it.
+using Address = std::uint64_t;
+
+// The core has validated these, and none is empty.
+
+struct Launch {
+  const Kernel& kernel;
+  Dim3 grid;
+  Dim3 block;
+  std::size_t shared_bytes;
+  bool cooperative;
+  /// One pointer for each parameter, valid during the call.
+  void* const* arguments;
+};
+
+enum class Direction { device_to_device, host_to_device, device_to_host };
+
+/// The host side is always pinned, and is given by its device address.
+struct Copy {
+  Direction direction;
+  Address from;
+  Address to;
+  std::size_t bytes;
+};
+
+struct Fill {
+  Address to;
+  std::size_t bytes;
+  /// The pattern, repeated to fill 32 bits.
+  std::uint32_t word;
+  /// The pattern's length: 1, 2 or 4. It divides `to` and `bytes`.
+  std::uint32_t period;
+};
+
+/// Runs on a thread of the backend, once for each time that a stream reaches it.
+struct HostCall {
+  void (*function)(void*) noexcept;
+  void* data;
+};
+
+/// Thread-safe. One that was never recorded is complete.
+class Event : public Object {
+ public:
+  virtual Status query(bool& complete) noexcept = 0;
+  virtual Status synchronize() noexcept = 0;
+  /// Both events have timing, and were recorded. Waits for both.
+  virtual Status elapsed_since(Event& start, std::chrono::nanoseconds& elapsed) noexcept = 0;
+};
+
+/// Its launches run one after another, even on different streams.
+class Executable : public Object {};
+
+class Graph : public Object {
+ public:
+  virtual Status instantiate(std::unique_ptr<Executable>& executable) noexcept = 0;
+};
+
+/// The core serialises all calls but `synchronize`. A call that enqueues may block while the queue is full, and
+/// enqueues nothing if it fails. During a capture, only `launch`, `copy`, `fill` and `call` are used.
+class Stream : public Object {
+ public:
+  virtual int priority() const noexcept = 0;
+
+  virtual Status launch(const Launch& launch) noexcept = 0;
+  virtual Status copy(const Copy& copy) noexcept = 0;
+  virtual Status fill(const Fill& fill) noexcept = 0;
+  virtual Status call(const HostCall& call) noexcept = 0;
+  virtual Status replay(Executable& executable) noexcept = 0;
+  virtual Status record(Event& event) noexcept = 0;
+  virtual Status wait(Event& event) noexcept = 0;
+
+  virtual Status query(bool& idle) noexcept = 0;
+  virtual Status synchronize() noexcept = 0;
+
+  virtual Status begin_capture() noexcept = 0;
+  /// Called on the thread that began the capture. The capture is over even if this fails.
+  virtual Status end_capture(std::unique_ptr<Graph>& graph) noexcept = 0;
+};
+
+}  // namespace gantry::backend

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <gantry/dim3.hpp>
+#include <gantry/export.hpp>
+
+namespace gantry {
+
+/// What a device may lack. Using a feature that is absent throws `ErrorCode::unsupported` with its name.
+enum class Feature {
+  cooperative_launch,  ///< `LaunchConfig::cooperative`: all blocks are resident at once.
+  double_precision,    ///< Kernels may compute with `double`.
+  event_timing,        ///< `Event::elapsed_since`.
+  kernel_loops,        ///< Kernels may loop. Off on a driver that was caught ending long loops early.
+  kernel_reflection,   ///< Kernels can be listed, so they are found by source name and their signatures are checked.
+  native_streams,      ///< Streams can be borrowed from, and lent to, other code.
+};
+
+/// What a module can be made from.
+enum class ModuleFormat { automatic, cuda, ptx, cubin, fatbin, glsl, spirv };
+
+enum class DeviceKind { discrete, integrated, software, other };
+
+GANTRY_API std::string_view name(Feature feature) noexcept;
+GANTRY_API std::string_view name(ModuleFormat format) noexcept;
+GANTRY_API std::string_view name(DeviceKind kind) noexcept;
+
+GANTRY_API std::span<const Feature> all_features() noexcept;
+/// Without `ModuleFormat::automatic`.
+GANTRY_API std::span<const ModuleFormat> all_module_formats() noexcept;
+
+/// The same bytes under every backend that drives the device.
+struct Uuid {
+  std::array<std::uint8_t, 16> bytes{};
+
+  friend bool operator==(const Uuid&, const Uuid&) noexcept = default;
+};
+
+/// In the 8-4-4-4-12 form.
+GANTRY_API std::string to_string(const Uuid& uuid);
+
+struct ComputeCapability {
+  int major = 0;
+  int minor = 0;
+
+  friend auto operator<=>(const ComputeCapability&, const ComputeCapability&) noexcept = default;
+};
+
+/// As in CUDA, 0 is the default and a smaller number is more urgent, so `highest <= lowest`.
+struct PriorityRange {
+  int lowest = 0;
+  int highest = 0;
+};
+
+/// A figure is 0 where the backend does not reveal it.
+struct Multiprocessors {
+  std::uint32_t count = 0;
+  std::uint32_t max_threads = 0;
+  std::uint32_t max_blocks = 0;
+  std::uint32_t registers = 0;
+  std::size_t shared_bytes = 0;
+};
+
+struct DeviceLimits {
+  Dim3 max_grid{};
+  Dim3 max_block{};
+  std::uint32_t max_block_threads = 0;
+  /// Static and dynamic together, for one block.
+  std::size_t max_shared_bytes = 0;
+  std::size_t max_parameter_bytes = 0;
+  std::size_t max_allocation_bytes = 0;
+};
+
+struct DeviceProperties {
+  std::string name{};
+  Uuid uuid{};
+  DeviceKind kind = DeviceKind::other;
+  /// What a compiler targets: "sm_90", "vulkan1.3".
+  std::string architecture{};
+  /// 0.0 on backends other than CUDA.
+  ComputeCapability compute_capability{};
+  /// The name and version of the driver behind this device.
+  std::string driver{};
+  /// Lanes in a warp of a CUDA C++ kernel.
+  std::uint32_t warp_size = 32;
+  /// Lanes in the hardware's own warp, which is a GLSL kernel's subgroup.
+  std::uint32_t native_warp_size = 0;
+  std::size_t memory_bytes = 0;
+  Multiprocessors multiprocessors{};
+  DeviceLimits limits{};
+};
+
+/// As the driver sees it: what Gantry's pools hold counts as used.
+struct MemoryInfo {
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+};
+
+}  // namespace gantry

@@ -1,0 +1,86 @@
+#include "base/os/system.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "base/text.hpp"
+
+namespace gantry::os {
+namespace {
+
+/// A new thread inherits the mask of the one that starts it.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int raised_by_the_thread_itself : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF}) {
+      sigdelset(&blocked, raised_by_the_thread_itself);
+    }
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+struct CloseFile {
+  void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+};
+
+}  // namespace
+
+std::string environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+std::optional<bool> environment_switch(const char* variable, bool otherwise) {
+  const std::string value = text::lower(text::trim(environment(variable)));
+  if (value.empty()) return otherwise;
+  if (value == "on" || value == "1" || value == "true" || value == "yes") return true;
+  if (value == "off" || value == "0" || value == "false" || value == "no") return false;
+  return std::nullopt;
+}
+
+std::optional<std::string> read_file(const std::string& path, std::string& error) {
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
+  std::string contents;
+  std::array<char, 16384> chunk{};
+  while (file && std::ferror(file.get()) == 0) {
+    if (std::feof(file.get()) != 0) return contents;
+    contents.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  }
+  error = std::generic_category().message(errno);
+  return std::nullopt;
+}
+
+unsigned processor_count() noexcept {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::thread start_thread(const char* name, std::function<void()> body) {
+  const SignalsBlocked blocked;
+  return std::thread([name, body = std::move(body)] {
+    pthread_setname_np(pthread_self(), name);
+    body();
+  });
+}
+
+void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+}  // namespace gantry::os

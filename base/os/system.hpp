@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <thread>
+
+namespace gantry::os {
+
+/// Empty when unset.
+std::string environment(const char* variable);
+
+/// Reads on/off, 1/0, true/false or yes/no in any case, and `otherwise` when unset. Nothing for any other value.
+std::optional<bool> environment_switch(const char* variable, bool otherwise);
+
+/// The whole file, or nothing, with the system's reason in `error`.
+std::optional<std::string> read_file(const std::string& path, std::string& error);
+
+/// How many processors this process may run on.
+unsigned processor_count() noexcept;
+
+/// Starts a named thread that takes none of the program's signals.
+std::thread start_thread(const char* name, std::function<void()> body);
+
+/// Has `handler` run in the child of every later fork.
+void on_fork_in_child(void (*handler)());
+
+/// One turn of a spin loop.
+inline void relax() noexcept {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  std::this_thread::yield();
+#endif
+}
+
+}  // namespace gantry::os

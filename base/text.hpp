@@ -1,0 +1,48 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gantry/dim3.hpp>
+#include <gantry/error.hpp>
+
+namespace gantry::text {
+
+inline void append(std::string& to, std::string_view part) { to += part; }
+inline void append(std::string& to, char part) { to += part; }
+void append(std::string& to, const Dim3& part);
+
+template <std::integral T>
+void append(std::string& to, T part) {
+  to += std::to_string(part);
+}
+
+/// Concatenates strings, characters, integers and extents.
+template <class... Parts>
+std::string join(const Parts&... parts) {
+  std::string result;
+  (append(result, parts), ...);
+  return result;
+}
+
+std::string list(std::span<const std::string> items, std::string_view separator = ", ");
+
+/// The message and the native result, on one line.
+std::string summary(const ErrorDetails& details);
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+/// Leaves out empty parts.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// The decimal number that `text` starts with, which is then removed from it.
+std::optional<int> take_number(std::string_view& text);
+
+/// Source text as compilers want it, however an editor saved it: UTF-8 with no byte order mark, LF line ends, and a
+/// final newline.
+std::string clean_source(std::string_view raw);
+
+}  // namespace gantry::text

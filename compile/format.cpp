@@ -1,0 +1,125 @@
+#include "compile/format.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace gantry::compile {
+namespace {
+
+using enum ModuleFormat;
+using Sign = std::pair<std::string_view, ModuleFormat>;
+
+constexpr auto magic_numbers =
+    std::to_array<Sign>({{ELFMAG, cubin}, {"\x50\xED\x55\xBA", fatbin}, {"\x03\x02\x23\x07", spirv}});
+constexpr auto extensions = std::to_array<Sign>({{".cu", cuda},
+                                                 {".cuh", cuda},
+                                                 {".ptx", ptx},
+                                                 {".comp", glsl},
+                                                 {".glsl", glsl},
+                                                 {".cubin", cubin},
+                                                 {".fatbin", fatbin},
+                                                 {".spv", spirv}});
+
+bool is_binary(ModuleFormat format) { return format == cubin || format == fatbin || format == spirv; }
+
+ModuleFormat by_magic_number(std::string_view bytes) {
+  const auto* found =
+      std::ranges::find_if(magic_numbers, [&](const Sign& sign) { return bytes.starts_with(sign.first); });
+  return found != magic_numbers.end() ? found->second : automatic;
+}
+
+ModuleFormat by_extension(std::string_view name) {
+  const std::string lower = text::lower(name);
+  const auto* found = std::ranges::find_if(extensions, [&](const Sign& sign) { return lower.ends_with(sign.first); });
+  return found != extensions.end() ? found->second : automatic;
+}
+
+/// PTX and GLSL must both open with their version, after any comments.
+ModuleFormat by_first_word(std::string_view source) {
+  for (source = text::trim(source); source.starts_with("//") || source.starts_with("/*"); source = text::trim(source)) {
+    const std::string_view closer = source[1] == '/' ? "\n" : "*/";
+    const std::size_t end = source.find(closer, 2);
+    if (end == std::string_view::npos) return cuda;
+    source.remove_prefix(end + closer.size());
+  }
+  if (source.starts_with(".version")) return ptx;
+  if (source.starts_with('#') && text::trim(source.substr(1)).starts_with("version")) return glsl;
+  return cuda;
+}
+
+bool holds(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
+  return offset <= bytes.size() && size <= bytes.size() - offset;
+}
+
+template <class T>
+std::optional<T> read_at(std::string_view bytes, std::uint64_t offset) {
+  if (!holds(bytes, offset, sizeof(T))) return std::nullopt;
+  T value{};
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+bool is_whole_elf(std::string_view bytes) {
+  const auto header = read_at<Elf64_Ehdr>(bytes, 0);
+  if (!header || !holds(bytes, header->e_phoff, std::uint64_t{header->e_phnum} * header->e_phentsize)) return false;
+  for (std::uint64_t i = 0; i < header->e_shnum; ++i) {
+    const auto section = read_at<Elf64_Shdr>(bytes, header->e_shoff + i * header->e_shentsize);
+    if (!section) return false;
+    // Vendors have section types of their own that, like SHT_NOBITS, have a size but no bytes in the file.
+    const bool stored = section->sh_type != SHT_NOBITS && section->sh_type < SHT_LOPROC;
+    if (stored && !holds(bytes, section->sh_offset, section->sh_size)) return false;
+  }
+  return true;
+}
+
+bool is_whole_fatbin(std::string_view bytes) {
+  const auto header_size = read_at<std::uint16_t>(bytes, 6);
+  const auto payload_size = read_at<std::uint64_t>(bytes, 8);
+  return header_size && payload_size && holds(bytes, *header_size, *payload_size);
+}
+
+/// SPIR-V states no length; the Vulkan backend validates it in full.
+bool is_whole(const backend::Code& code) {
+  if (code.format == cubin) return is_whole_elf(code.bytes);
+  if (code.format == fatbin) return is_whole_fatbin(code.bytes);
+  return code.bytes.size() % 4 == 0;
+}
+
+backend::Status refuse(const backend::Code& code, std::string_view reason) {
+  return backend::Status({ErrorCode::invalid_module, text::join('\'', code.name, "' ", reason)});
+}
+
+}  // namespace
+
+backend::Status identify(backend::Code& code) {
+  if (code.bytes.empty()) return refuse(code, "is empty");
+  const ModuleFormat marked = by_magic_number(code.bytes);
+  if (code.format == automatic) code.format = marked;
+  if (code.format == automatic) code.format = by_extension(code.name);
+
+  if (is_binary(code.format)) {
+    if (marked != code.format)
+      return refuse(code, text::join("does not start as a ", name(code.format), " module does"));
+    return is_whole(code) ? backend::Status() : refuse(code, "is cut short or damaged");
+  }
+
+  code.bytes = text::clean_source(code.bytes);
+  if (code.bytes.find('\0') != std::string::npos)
+    return refuse(code, "is neither source text nor a known binary module");
+  if (code.format == automatic) code.format = by_first_word(code.bytes);
+  // The assembler refuses anything but ASCII even in comments and file names, the only places where it can stand.
+  if (code.format == ptx) {
+    std::ranges::replace_if(code.bytes, [](char byte) { return static_cast<unsigned char>(byte) > 127; }, '?');
+  }
+  return {};
+}
+
+}  // namespace gantry::compile
