@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "backends/contract/stream.hpp"
+#include "backends/driver/calls.hpp"
+#include "backends/driver/event.hpp"
+#include "backends/driver/graph.hpp"
+#include "backends/driver/kernel.hpp"
+
+namespace gantry::driver {
+
+template <class Vendor>
+class Stream final : public backend::Stream {
+ public:
+  using Context = typename Vendor::Context;
+  using Handle = typename Vendor::Stream;
+
+  Stream(Context context, int priority) : context_(context), priority_(priority), owned_(true) {
+    const Housekeeping<Vendor> scope(context_);
+    check<Vendor>(api.stream_create(&handle_, Vendor::stream_non_blocking, priority), "creating a stream");
+  }
+
+  Stream(Context context, Handle borrowed) : context_(context), handle_(borrowed) {
+    const Housekeeping<Vendor> scope(context_);
+    Vendor::check_borrowed(context_, handle_);
+    check<Vendor>(api.stream_get_priority(handle_, &priority_), "reading a stream's priority");
+  }
+
+  ~Stream() override {
+    if (!owned_) return;
+    const Housekeeping<Vendor> scope(context_);
+    api.stream_destroy(handle_);
+  }
+
+  Handle handle() const noexcept { return handle_; }
+  int priority() const noexcept override { return priority_; }
+
+  Status launch(const backend::Launch& launch) noexcept override {
+    // A kernel takes its context from the stream, so the usual launch leaves the current one alone.
+    if (!Vendor::is_default(handle_) && !launch.cooperative) [[likely]]
+      return launch_plain(launch);
+    const Scope scope(context_);
+    return launch.cooperative ? launch_cooperative(launch) : launch_plain(launch);
+  }
+
+  Status copy(const backend::Copy& copy) noexcept override {
+    const Scope scope(context_);
+    // Addresses are unified: the driver knows the direction from them.
+    return status_of<Vendor>(api.copy(Vendor::pointer(copy.to), Vendor::pointer(copy.from), copy.bytes, handle_),
+                             "a copy");
+  }
+
+  Status fill(const backend::Fill& fill) noexcept override {
+    const Scope scope(context_);
+    const auto to = Vendor::pointer(fill.to);
+    const std::size_t count = fill.bytes / fill.period;
+    return status_of<Vendor>(fill.period == 1   ? api.fill_8(to, static_cast<std::uint8_t>(fill.word), count, handle_)
+                             : fill.period == 2 ? api.fill_16(to, static_cast<std::uint16_t>(fill.word), count, handle_)
+                                                : api.fill_32(to, fill.word, count, handle_),
+                             "a fill");
+  }
+
+  Status call(const backend::HostCall& call) noexcept override {
+    const Scope scope(context_);
+    return status_of<Vendor>(api.launch_host_function(handle_, call.function, call.data), "adding a host callback");
+  }
+
+  Status replay(backend::Executable& executable) noexcept override {
+    const Scope scope(context_);
+    return status_of<Vendor>(api.graph_launch(static_cast<Executable<Vendor>&>(executable).handle(), handle_),
+                             "launching a graph");
+  }
+
+  Status record(backend::Event& event) noexcept override {
+    const Scope scope(context_);
+    return status_of<Vendor>(api.event_record(static_cast<Event<Vendor>&>(event).handle(), handle_),
+                             "recording an event");
+  }
+
+  Status wait(backend::Event& event) noexcept override {
+    const Scope scope(context_);
+    return status_of<Vendor>(api.stream_wait_event(handle_, static_cast<Event<Vendor>&>(event).handle(), 0),
+                             "making a stream wait for an event");
+  }
+
+  Status query(bool& idle) noexcept override {
+    const Housekeeping<Vendor> scope(context_);
+    return answer<Vendor>(api.stream_query(handle_), "querying a stream", idle);
+  }
+
+  Status synchronize() noexcept override {
+    const Housekeeping<Vendor> scope(context_);
+    return status_of<Vendor>(api.stream_synchronize(handle_), "waiting for a stream");
+  }
+
+  Status begin_capture() noexcept override {
+    const Scope scope(context_);
+    return status_of<Vendor>(api.stream_begin_capture(handle_, Vendor::capture_thread_local), "beginning a capture");
+  }
+
+  Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept override {
+    return guarded([&] { graph = std::make_unique<Graph<Vendor>>(context_, handle_); });
+  }
+
+  Status capture_id(std::uint64_t& id) noexcept {
+    const Scope scope(context_);
+    return guarded([&] { id = Vendor::capture_id(handle_); });
+  }
+
+ private:
+  using Scope = typename Vendor::Scope;
+  static constexpr auto& api = Vendor::api;
+
+  template <class Function, class... Extra>
+  auto launch_with(Function function, const backend::Launch& launch, Extra... extra) noexcept {
+    const auto& [kernel, grid, block, shared_bytes, cooperative, arguments] = launch;
+    return function(static_cast<const Kernel<Vendor>&>(kernel).handle(), grid.x, grid.y, grid.z, block.x, block.y,
+                    block.z, static_cast<unsigned>(shared_bytes), handle_, const_cast<void**>(arguments), extra...);
+  }
+
+  Status launch_plain(const backend::Launch& launch) noexcept {
+    return status_of<Vendor>(launch_with(api.launch_kernel, launch, nullptr), "a launch");
+  }
+
+  Status launch_cooperative(const backend::Launch& launch) noexcept {
+    return status_of<Vendor>(launch_with(api.launch_cooperative_kernel, launch), "a cooperative launch");
+  }
+
+  Context context_;
+  Handle handle_{};
+  int priority_ = 0;
+  bool owned_ = false;
+};
+
+}  // namespace gantry::driver

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/contract/module.hpp"
+
+namespace gantry::cuda {
+
+/// Finds NVRTC. Throws a `Failure` that says where it looked.
+std::unique_ptr<backend::Compiler> start_compiler();
+
+}  // namespace gantry::cuda

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+// Each row: our name, the driver's, and the version that fixes the function's signature. Asking for that version keeps
+// the plugin independent of which toolkit built it.
+// clang-format off
+#define GANTRY_CUDA_REQUIRED(X)                                              \
+  X(init, cuInit, 2000)                                                      \
+  X(error_name, cuGetErrorName, 6000)                                        \
+  X(error_description, cuGetErrorString, 6000)                               \
+  X(device_count, cuDeviceGetCount, 2000)                                    \
+  X(device_get, cuDeviceGet, 2000)                                           \
+  X(device_name, cuDeviceGetName, 2000)                                      \
+  X(device_uuid, cuDeviceGetUuid, 11040)                                     \
+  X(device_memory, cuDeviceTotalMem, 3020)                                   \
+  X(device_attribute, cuDeviceGetAttribute, 2000)                            \
+  X(device_synchronize, cuCtxSynchronize, 2000)                              \
+  X(primary_context_retain, cuDevicePrimaryCtxRetain, 7000)                  \
+  X(context_current, cuCtxGetCurrent, 4000)                                  \
+  X(context_push, cuCtxPushCurrent, 4000)                                    \
+  X(context_pop, cuCtxPopCurrent, 4000)                                      \
+  X(priority_range, cuCtxGetStreamPriorityRange, 5050)                       \
+  X(memory_info, cuMemGetInfo, 3020)                                         \
+  X(allocate, cuMemAlloc, 3020)                                              \
+  X(free, cuMemFree, 3020)                                                   \
+  X(allocate_host, cuMemHostAlloc, 2020)                                     \
+  X(free_host, cuMemFreeHost, 2000)                                          \
+  X(copy, cuMemcpyAsync, 4000)                                               \
+  X(fill_8, cuMemsetD8Async, 3020)                                           \
+  X(fill_16, cuMemsetD16Async, 3020)                                         \
+  X(fill_32, cuMemsetD32Async, 3020)                                         \
+  X(stream_create, cuStreamCreateWithPriority, 5050)                         \
+  X(stream_destroy, cuStreamDestroy, 4000)                                   \
+  X(stream_query, cuStreamQuery, 2000)                                       \
+  X(stream_synchronize, cuStreamSynchronize, 2000)                           \
+  X(stream_wait_event, cuStreamWaitEvent, 3020)                              \
+  X(stream_get_context, cuStreamGetCtx, 9020)                                \
+  X(stream_get_priority, cuStreamGetPriority, 5050)                          \
+  X(stream_begin_capture, cuStreamBeginCapture, 10010)                       \
+  X(stream_end_capture, cuStreamEndCapture, 10000)                           \
+  X(stream_capture_info, cuStreamGetCaptureInfo, 10010)                      \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010)         \
+  X(event_create, cuEventCreate, 2000)                                       \
+  X(event_destroy, cuEventDestroy, 4000)                                     \
+  X(event_record, cuEventRecord, 2000)                                       \
+  X(event_query, cuEventQuery, 2000)                                         \
+  X(event_synchronize, cuEventSynchronize, 2000)                             \
+  X(event_elapsed_time, cuEventElapsedTime, 2000)                            \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, 11040)                   \
+  X(graph_destroy, cuGraphDestroy, 10000)                                    \
+  X(graph_exec_destroy, cuGraphExecDestroy, 10000)                           \
+  X(graph_launch, cuGraphLaunch, 10000)                                      \
+  X(launch_kernel, cuLaunchKernel, 4000)                                     \
+  X(launch_host_function, cuLaunchHostFunc, 10000)                           \
+  X(library_load, cuLibraryLoadData, 12000)                                  \
+  X(library_unload, cuLibraryUnload, 12000)                                  \
+  X(library_module, cuLibraryGetModule, 12000)                               \
+  X(library_kernel, cuLibraryGetKernel, 12000)                               \
+  X(kernel_function, cuKernelGetFunction, 12000)                             \
+  X(function_get_attribute, cuFuncGetAttribute, 2020)                        \
+  X(function_set_attribute, cuFuncSetAttribute, 9000)                        \
+  X(occupancy_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050)
+
+// Null where the driver lacks them, which turns off one feature.
+#define GANTRY_CUDA_OPTIONAL(X)                                              \
+  X(launch_cooperative_kernel, cuLaunchCooperativeKernel, 9000)              \
+  X(library_kernel_count, cuLibraryGetKernelCount, 12040)                    \
+  X(library_kernels, cuLibraryEnumerateKernels, 12040)                       \
+  X(kernel_name, cuKernelGetName, 12030)                                     \
+  X(kernel_parameter, cuKernelGetParamInfo, 12040)
+// clang-format on
+
+namespace gantry::cuda {
+
+struct Symbols {
+#define GANTRY_DECLARE(member, symbol, version) PFN_##symbol##_v##version member = nullptr;
+  GANTRY_CUDA_REQUIRED(GANTRY_DECLARE)
+  GANTRY_CUDA_OPTIONAL(GANTRY_DECLARE)
+#undef GANTRY_DECLARE
+
+  bool can_reflect() const noexcept {
+    return library_kernel_count != nullptr && library_kernels != nullptr && kernel_name != nullptr &&
+           kernel_parameter != nullptr;
+  }
+};
+
+/// The CUDA version that the installed driver supports, as 1000 * major + 10 * minor; 0 without a driver. It does not
+/// start the driver.
+int installed_driver_version();
+
+/// Throws a `Failure` that says what is missing.
+Symbols load_symbols();
+
+}  // namespace gantry::cuda
