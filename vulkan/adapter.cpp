@@ -1,0 +1,132 @@
+#include "vulkan/adapter.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "backends/contract/device.hpp"
+#include "base/os/system.hpp"
+#include "vulkan/features.hpp"
+#include "vulkan/instance.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+DeviceKind kind_of(VkPhysicalDeviceType type) {
+  if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) return DeviceKind::discrete;
+  if (type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU) return DeviceKind::integrated;
+  return type == VK_PHYSICAL_DEVICE_TYPE_CPU ? DeviceKind::software : DeviceKind::other;
+}
+
+std::vector<std::string> extensions_of(VkPhysicalDevice device) {
+  std::uint32_t count = 0;
+  check(vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr), "listing a device's extensions");
+  std::vector<VkExtensionProperties> listed(count);
+  check(vkEnumerateDeviceExtensionProperties(device, nullptr, &count, listed.data()), "listing a device's extensions");
+  std::vector<std::string> names(listed.size());
+  std::ranges::transform(listed, names.begin(), [](const VkExtensionProperties& one) { return one.extensionName; });
+  return names;
+}
+
+/// The compute family with the most queues; among equals, one that has timestamps.
+bool choose_queue_family(Adapter& adapter) {
+  std::uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, families.data());
+  const auto best = std::ranges::max_element(families, {}, [](const VkQueueFamilyProperties& family) {
+    return std::pair((family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 ? family.queueCount : 0,
+                     family.timestampValidBits);
+  });
+  if (best == families.end() || (best->queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) return false;
+  adapter.queue_family = static_cast<std::uint32_t>(best - families.begin());
+  adapter.queues = *best;
+  return true;
+}
+
+void choose_device_heap(Adapter& adapter) {
+  vkGetPhysicalDeviceMemoryProperties(adapter.handle, &adapter.memory);
+  const std::span heaps(adapter.memory.memoryHeaps, adapter.memory.memoryHeapCount);
+  const auto best = std::ranges::max_element(heaps, {}, [](const VkMemoryHeap& heap) {
+    return std::pair(heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT, heap.size);
+  });
+  adapter.device_heap = static_cast<std::uint32_t>(best - heaps.begin());
+  adapter.properties.memory_bytes = best->size;
+}
+
+void read_properties(Adapter& adapter) {
+  auto head = make<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  auto v11 = make<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+  auto v12 = make<VkPhysicalDeviceVulkan12Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+  auto v13 = make<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+  auto nvidia = make<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+  auto amd =
+      make<VkPhysicalDeviceShaderCorePropertiesAMD>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
+  v13.maxBufferSize = VK_WHOLE_SIZE;
+  chain(head, v11);
+  chain(head, v12);
+  if (adapter.api >= VK_API_VERSION_1_3) chain(head, v13);
+  if (adapter.has_extension(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(head, nvidia);
+  if (adapter.has_extension(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) chain(head, amd);
+  vkGetPhysicalDeviceProperties2(adapter.handle, &head);
+
+  const VkPhysicalDeviceLimits& limits = adapter.limits = head.properties.limits;
+  if ((v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0)
+    adapter.subgroup_operations = v11.subgroupSupportedOperations;
+
+  DeviceProperties& properties = adapter.properties;
+  std::ranges::copy(v11.deviceUUID, properties.uuid.bytes.begin());
+  properties.driver = text::join(v12.driverName, ' ', v12.driverInfo);
+  properties.native_warp_size = v11.subgroupSize;
+  if (nvidia.shaderSMCount != 0) {
+    properties.multiprocessors = {.count = nvidia.shaderSMCount,
+                                  .max_threads = nvidia.shaderWarpsPerSM * v11.subgroupSize};
+  } else if (amd.shaderEngineCount != 0) {
+    properties.multiprocessors = {
+        .count = amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray,
+        .max_threads = amd.simdPerComputeUnit * amd.wavefrontsPerSimd * amd.wavefrontSize};
+  } else if (properties.kind == DeviceKind::software) {
+    properties.multiprocessors.count = os::processor_count();
+  }
+
+  // Less the room that aligning an allocation's start may take.
+  const std::size_t most_bytes = std::min({v11.maxMemoryAllocationSize, v13.maxBufferSize, properties.memory_bytes});
+  properties.limits = {
+      // CUDA's, on every device: a grid past Vulkan's limit is launched in parts.
+      .max_grid = {INT32_MAX, 65535, 65535},
+      .max_block = {limits.maxComputeWorkGroupSize[0], limits.maxComputeWorkGroupSize[1],
+                    limits.maxComputeWorkGroupSize[2]},
+      .max_block_threads = limits.maxComputeWorkGroupInvocations,
+      .max_shared_bytes = limits.maxComputeSharedMemorySize,
+      .max_parameter_bytes = std::min<std::size_t>(limits.maxPushConstantsSize, most_push_bytes),
+      .max_allocation_bytes = (most_bytes / backend::alignment - 1) * backend::alignment,
+  };
+}
+
+}  // namespace
+
+Adapter::Adapter(VkPhysicalDevice physical) : handle(physical), extensions(extensions_of(physical)) {
+  VkPhysicalDeviceProperties basic{};
+  vkGetPhysicalDeviceProperties(handle, &basic);
+  api = std::min(basic.apiVersion, newest_api);
+  properties.name = basic.deviceName;
+  properties.kind = kind_of(basic.deviceType);
+  properties.architecture = text::join("vulkan", VK_API_VERSION_MAJOR(api), '.', VK_API_VERSION_MINOR(api));
+  choose_device_heap(*this);
+  if (api < VK_API_VERSION_1_2) {
+    unfit = "Vulkan 1.2";
+    return;
+  }
+  read_properties(*this);
+
+  FeatureChain features(api, false);
+  vkGetPhysicalDeviceFeatures2(handle, &features.head);
+  if (features.v12.bufferDeviceAddress == VK_FALSE) unfit = "buffer device addresses";
+  if (features.v12.timelineSemaphore == VK_FALSE) unfit = "timeline semaphores";
+  if (!choose_queue_family(*this)) unfit = "a compute queue";
+}
+
+bool Adapter::has_extension(std::string_view name) const { return std::ranges::count(extensions, name) != 0; }
+
+}  // namespace gantry::vulkan

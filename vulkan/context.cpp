@@ -1,0 +1,53 @@
+#include "vulkan/context.hpp"
+
+#include <algorithm>
+
+#include "vulkan/features.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+/// Each queue lengthens the start of a device. Streams beyond these share them.
+constexpr std::uint32_t most_queues = 6;
+
+}  // namespace
+
+Context::Context(const Adapter& physical)
+    : adapter(physical), queues(std::min(adapter.queues.queueCount, most_queues)) {
+  const auto queue_count = static_cast<std::uint32_t>(queues.size());
+  urgent_queues = (queue_count + 1) / 3;
+  // Vulkan guarantees two levels, at the ends of the range.
+  std::vector<float> priorities(queue_count, 0.0F);
+  std::fill_n(priorities.rbegin(), urgent_queues, 1.0F);
+  auto queue_info = make<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  queue_info.queueFamilyIndex = adapter.queue_family;
+  queue_info.queueCount = queue_count;
+  queue_info.pQueuePriorities = priorities.data();
+
+  std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME};
+  std::erase_if(extensions, [&](const char* name) { return !adapter.has_extension(name); });
+  const bool atomic_float = adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+  FeatureChain offered(adapter.api, atomic_float);
+  FeatureChain enabled(adapter.api, atomic_float);
+  vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
+  spirv_capabilities = enable_features(offered, adapter.subgroup_operations, enabled);
+  scalar_block_layout = enabled.v12.scalarBlockLayout != VK_FALSE;
+
+  auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  info.pNext = &enabled.head;
+  info.queueCreateInfoCount = 1;
+  info.pQueueCreateInfos = &queue_info;
+  info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+  info.ppEnabledExtensionNames = extensions.data();
+  check(vkCreateDevice(adapter.handle, &info, nullptr, &device), "creating the device");
+  volkLoadDeviceTable(&vk, device);
+  for (std::uint32_t i = 0; i < queue_count; ++i) vk.vkGetDeviceQueue(device, adapter.queue_family, i, &queues[i]);
+}
+
+Context::~Context() { vk.vkDestroyDevice(device, nullptr); }
+
+bool Context::allows(std::uint32_t spirv_capability) const {
+  return std::ranges::count(spirv_capabilities, spirv_capability) != 0;
+}
+
+}  // namespace gantry::vulkan

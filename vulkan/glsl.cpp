@@ -1,0 +1,136 @@
+#include "vulkan/glsl.hpp"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/os/system.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+using backend::CompileRequest;
+
+constexpr int default_version = 450;
+constexpr std::size_t deepest_include = 100;
+constexpr auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);  // NOLINT(*EnumCastOutOfRange)
+
+class Includer final : public glslang::TShader::Includer {
+ public:
+  explicit Includer(std::span<const std::string> folders) : folders_(folders) {}
+
+  IncludeResult* includeLocal(const char* header, const char* includer, std::size_t depth) override {
+    return depth <= deepest_include ? open(std::filesystem::path(includer).parent_path() / header) : nullptr;
+  }
+
+  IncludeResult* includeSystem(const char* header, const char* /*includer*/, std::size_t depth) override {
+    if (depth > deepest_include) return nullptr;
+    for (const std::string& folder : folders_) {
+      if (IncludeResult* found = open(std::filesystem::path(folder) / header)) return found;
+    }
+    return nullptr;
+  }
+
+  /// All results live as long as the includer.
+  void releaseInclude(IncludeResult* /*result*/) override {}
+
+ private:
+  IncludeResult* open(const std::filesystem::path& path) {
+    std::string unused_reason;
+    const auto contents = os::read_file(path.string(), unused_reason);
+    if (!contents) return nullptr;
+    const std::string& source = sources_.emplace_back(text::clean_source(*contents));
+    return &results_.emplace_back(path.string(), source.data(), source.size(), nullptr);
+  }
+
+  std::span<const std::string> folders_;
+  std::deque<std::string> sources_;
+  std::deque<IncludeResult> results_;
+};
+
+std::string preamble_for(const CompileRequest& request) {
+  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
+  for (const std::string_view define : request.defines) {
+    const std::size_t equals = define.find('=');
+    preamble += text::join("#define ", define.substr(0, equals), ' ',
+                           equals == std::string_view::npos ? "1" : define.substr(equals + 1), '\n');
+  }
+  return preamble;
+}
+
+/// glslang writes "ERROR: FILE:12: ...", and the file's name may hold colons too.
+void locate_error(ErrorDetails& failure) {
+  constexpr std::string_view prefix = "ERROR: ";
+  for (std::string_view line : text::split(failure.log, '\n')) {
+    if (!line.starts_with(prefix)) continue;
+    line.remove_prefix(prefix.size());
+    for (std::size_t colon = line.find(':'); colon != std::string_view::npos; colon = line.find(':', colon + 1)) {
+      std::string_view rest = line.substr(colon + 1);
+      const auto number = text::take_number(rest);
+      if (!number || !rest.starts_with(": ")) continue;
+      failure.file = line.substr(0, colon);
+      failure.line = *number;
+      return;
+    }
+  }
+}
+
+[[noreturn]] void refuse(const CompileRequest& request, const char* log) {
+  ErrorDetails failure{
+      ErrorCode::compilation_failed, text::join('\'', request.source.name, "' does not compile"), {}, log};
+  locate_error(failure);
+  throw backend::Failure(std::move(failure));
+}
+
+class Compiler final : public backend::Compiler {
+ public:
+  Compiler() {
+    if (!glslang::InitializeProcess()) backend::fail(ErrorCode::unavailable, "glslang does not start");
+  }
+
+  std::string version() const noexcept override {
+    const glslang::Version version = glslang::GetVersion();
+    return text::join("glslang ", version.major, '.', version.minor, '.', version.patch);
+  }
+
+  bool compiles(ModuleFormat format) const noexcept override { return format == ModuleFormat::glsl; }
+
+  backend::Status compile(const CompileRequest& request, backend::Code& binary, std::string& log) noexcept override {
+    return backend::guarded([&] {
+      const char* const source = request.source.bytes.c_str();
+      const char* const name = request.source.name.c_str();
+      const std::string preamble = preamble_for(request);
+      glslang::TShader shader(EShLangCompute);
+      shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
+      shader.setPreamble(preamble.c_str());
+      shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+      shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+      shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+      Includer includer(request.include_paths);
+      if (!shader.parse(GetDefaultResources(), default_version, false, messages, includer))
+        refuse(request, shader.getInfoLog());
+
+      glslang::TProgram program;
+      program.addShader(&shader);
+      if (!program.link(messages)) refuse(request, program.getInfoLog());
+      std::vector<unsigned> words;
+      glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words);
+      log = text::trim(text::join(shader.getInfoLog(), program.getInfoLog()));
+      binary = {ModuleFormat::spirv,
+                request.source.name,
+                {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(unsigned)}};
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Compiler> start_compiler() { return std::make_unique<Compiler>(); }
+
+}  // namespace gantry::vulkan

@@ -1,0 +1,118 @@
+#include "vulkan/recorder.hpp"
+
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+#include "vulkan/grid_parts.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+VkCommandPoolCreateInfo pool_info(const Context& context) {
+  auto info = make<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+  info.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
+  info.queueFamilyIndex = context.adapter.queue_family;
+  return info;
+}
+
+}  // namespace
+
+CommandPool::CommandPool(const Context& context)
+    : context_(context), pool_(context, pool_info(context), "creating a command pool") {}
+
+VkCommandBuffer CommandPool::allocate() {
+  auto info = make<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+  info.commandPool = pool_.get();
+  info.commandBufferCount = 1;
+  VkCommandBuffer buffer = VK_NULL_HANDLE;
+  check(context_.vk.vkAllocateCommandBuffers(context_.device, &info, &buffer), "allocating a command buffer");
+  return buffer;
+}
+
+void Recorder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
+  auto info = make<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  info.flags = usage;
+  check(vk_.vkBeginCommandBuffer(buffer, &info), "beginning a command buffer");
+  buffer_ = buffer;
+  bound_ = VK_NULL_HANDLE;
+  last_ = either;
+  has_commands_ = false;
+}
+
+void Recorder::record(const Dispatch& dispatch) {
+  enter(compute);
+  if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
+    vk_.vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline);
+  }
+  if (dispatch.push_bytes != 0) {
+    vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, dispatch.push_bytes,
+                           dispatch.push.data());
+  }
+  if (dispatch.in_parts) [[unlikely]] {
+    dispatch_in_parts(dispatch);
+  } else {
+    vk_.vkCmdDispatch(buffer_, dispatch.grid.x, dispatch.grid.y, dispatch.grid.z);
+  }
+}
+
+/// Vulkan allows 65,535 along y and z as CUDA does, so only x is ever cut.
+void Recorder::dispatch_in_parts(const Dispatch& dispatch) {
+  const std::uint32_t most = context_.adapter.limits.maxComputeWorkGroupCount[0];
+  for (std::uint32_t first = 0; first < dispatch.grid.x;) {
+    const std::uint32_t count = std::min(most, dispatch.grid.x - first);
+    const GridPart part{first, dispatch.grid.x - count};
+    vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, dispatch.push_bytes, sizeof part,
+                           &part);
+    vk_.vkCmdDispatch(buffer_, count, dispatch.grid.y, dispatch.grid.z);
+    first += count;
+  }
+}
+
+void Recorder::record(const Transfer& transfer) {
+  enter(copying);
+  const VkBufferCopy region{transfer.from.offset, transfer.to.offset, transfer.bytes};
+  vk_.vkCmdCopyBuffer(buffer_, transfer.from.buffer, transfer.to.buffer, 1, &region);
+}
+
+void Recorder::record(const Filling& filling) {
+  enter(copying);
+  const VkDeviceSize start = filling.to.offset;
+  const VkDeviceSize end = start + filling.bytes;
+  const VkDeviceSize words_start = std::min(round_up(start, 4), end);
+  const VkDeviceSize words_end = std::max(end / 4 * 4, words_start);
+  if (words_end != words_start)
+    vk_.vkCmdFillBuffer(buffer_, filling.to.buffer, words_start, words_end - words_start, filling.word);
+
+  std::array<VkBufferCopy, 6> edges{};
+  std::uint32_t count = 0;
+  const auto add_edge = [&](VkDeviceSize from, VkDeviceSize to) {
+    for (VkDeviceSize at = from; at < to; ++at) {
+      edges[count++] = {filling.byte_values.offset + (filling.word >> (8 * (at % 4)) & 0xFFU), at, 1};
+    }
+  };
+  add_edge(start, words_start);
+  add_edge(words_end, end);
+  if (count != 0) vk_.vkCmdCopyBuffer(buffer_, filling.byte_values.buffer, filling.to.buffer, count, edges.data());
+}
+
+void Recorder::record_timestamp(VkQueryPool pool, std::uint32_t index) {
+  vk_.vkCmdResetQueryPool(buffer_, pool, index, 1);
+  vk_.vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, index);
+}
+
+void Recorder::end() {
+  if (has_commands_) enter(host);
+  check(vk_.vkEndCommandBuffer(buffer_), "ending a command buffer");
+}
+
+/// Each barrier's first scope holds the second scope of the one before, so the chain orders any two commands.
+void Recorder::enter(const Stage& next) {
+  auto barrier = make<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  barrier.srcAccessMask = last_.writes;
+  barrier.dstAccessMask = next.reads | next.writes;
+  vk_.vkCmdPipelineBarrier(buffer_, last_.stages, next.stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+  last_ = next;
+  has_commands_ = true;
+}
+
+}  // namespace gantry::vulkan

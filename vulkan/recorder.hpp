@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <gantry/dim3.hpp>
+
+#include "vulkan/adapter.hpp"
+#include "vulkan/context.hpp"
+#include "vulkan/memory.hpp"
+
+namespace gantry::vulkan {
+
+// Commands as plain data, so that a graph can keep them.
+
+struct Dispatch {
+  VkPipeline pipeline;
+  VkPipelineLayout layout;
+  Dim3 grid;
+  /// Whether the grid is past the device's limit, and the pipeline takes `GridPart` after the parameters.
+  bool in_parts;
+  std::uint32_t push_bytes;
+  std::array<std::byte, most_push_bytes> push;
+};
+
+struct Transfer {
+  Place from;
+  Place to;
+  std::size_t bytes;
+};
+
+struct Filling {
+  Place to;
+  std::size_t bytes;
+  std::uint32_t word;
+  /// Holds the values 0 to 255 in order. Vulkan fills whole words, so the bytes at the edges are copied from here.
+  Place byte_values;
+};
+
+/// Command buffers of the device's queue family, which live as long as this.
+class CommandPool {
+ public:
+  explicit CommandPool(const Context& context);
+
+  VkCommandBuffer allocate();
+
+ private:
+  const Context& context_;
+  OwnedCommandPool pool_;
+};
+
+/// Writes commands into a command buffer so that each runs after all before it on the queue. Kernels follow stored
+/// pointers, so hazards cannot be told from arguments: there is a barrier between any two, over their stages alone.
+class Recorder {
+ public:
+  explicit Recorder(const Context& context) : context_(context), vk_(context.vk) {}
+
+  void begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
+  void record(const Dispatch& dispatch);
+  void record(const Transfer& transfer);
+  void record(const Filling& filling);
+  void record_timestamp(VkQueryPool pool, std::uint32_t index);
+  /// Leaves what was written visible to the host.
+  void end();
+
+ private:
+  struct Stage {
+    VkPipelineStageFlags stages;
+    VkAccessFlags reads;
+    VkAccessFlags writes;
+  };
+
+  static constexpr Stage compute{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT,
+                                 VK_ACCESS_SHADER_WRITE_BIT};
+  static constexpr Stage copying{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
+                                 VK_ACCESS_TRANSFER_WRITE_BIT};
+  static constexpr Stage host{VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT, 0};
+  static constexpr Stage either{compute.stages | copying.stages, compute.reads | copying.reads,
+                                compute.writes | copying.writes};
+
+  void enter(const Stage& next);
+  void dispatch_in_parts(const Dispatch& dispatch);
+
+  const Context& context_;
+  const Table& vk_;
+  VkCommandBuffer buffer_ = VK_NULL_HANDLE;
+  VkPipeline bound_ = VK_NULL_HANDLE;
+  Stage last_ = either;
+  bool has_commands_ = false;
+};
+
+}  // namespace gantry::vulkan

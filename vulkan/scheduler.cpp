@@ -1,0 +1,298 @@
+#include "vulkan/scheduler.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/os/system.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+/// Sleeping in the driver costs some tens of microseconds, so a wait that may be short spins first.
+constexpr std::chrono::microseconds longest_spin{500};
+
+OwnedSemaphore create_timeline(const Context& context) {
+  auto type = make<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  type.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
+  auto info = make<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
+  chain(info, type);
+  return {context, info, "creating a semaphore"};
+}
+
+}  // namespace
+
+Queue::Queue(const Context& context, VkQueue queue, bool is_urgent)
+    : handle(queue), urgent(is_urgent), timeline(create_timeline(context)) {}
+
+Scheduler::Scheduler(const Context& context) : context_(context) {
+  for (VkQueue queue : context.queues)
+    queues_.emplace_back(context, queue, queues_.size() + context.urgent_queues >= context.queues.size());
+}
+
+void Scheduler::attach(Lane& lane, bool urgent) {
+  const std::lock_guard lock(mutex_);
+  lane.queue = &*std::ranges::min_element(
+      queues_, {}, [&](const Queue& queue) { return std::pair(queue.urgent != urgent, queue.lanes.size()); });
+  lane.queue->lanes.push_back(&lane);
+}
+
+void Scheduler::detach(Lane& lane) noexcept {
+  std::unique_lock lock(mutex_);
+  progressed_.wait(lock, [&] { return !lane.flushing; });
+  std::erase(lane.queue->lanes, &lane);
+  std::erase(holding_, &lane);
+}
+
+void Scheduler::push(Lane& lane, Step step) {
+  const std::lock_guard lock(mutex_);
+  throw_if_poisoned();
+  lane.flush_after.reset();
+  if (lane.held.empty()) holding_.push_back(&lane);
+  lane.held.push_back(std::move(step));
+  // Behind a step that is held, this one is too.
+  if (lane.held.size() == 1) pump();
+  throw_if_poisoned();
+}
+
+void Scheduler::flush_after(Lane& lane, SharedPoint point) {
+  const std::lock_guard lock(mutex_);
+  lane.flush_after = std::move(point);
+  alert_watcher(*lane.queue);
+}
+
+bool Scheduler::is_reached(const Point& point) {
+  throw_if_poisoned();
+  const std::uint64_t value = point.value;
+  return value <= point.queue.completed || (value != Point::unresolved && value <= poll(point.queue));
+}
+
+void Scheduler::wait(const Point& point) {
+  if (point.value == Point::unresolved) {
+    std::unique_lock lock(mutex_);
+    progressed_.wait(lock, [&] { return point.value != Point::unresolved || poisoned_; });
+  }
+  // A software device needs the processor that spinning would take.
+  const bool spin = context_.adapter.properties.kind != DeviceKind::software;
+  const auto deadline = std::chrono::steady_clock::now() + longest_spin;
+  while (!is_reached(point)) {
+    if (spin && std::chrono::steady_clock::now() < deadline) {
+      os::relax();
+    } else {
+      block_until(point.queue, point.value);
+    }
+  }
+}
+
+void Scheduler::poison(ErrorDetails failure) noexcept {
+  const std::lock_guard lock(mutex_);
+  poison_locked(std::move(failure));
+}
+
+void Scheduler::shut_down() noexcept {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(stopping_, true)) return;
+  // The program's callback may never return, or may itself be what is exiting.
+  const bool leave_caller = in_callback_;
+  callback_ready_.notify_all();
+  for (Queue& queue : queues_) queue.watch_changed.notify_all();
+  lock.unlock();
+
+  for (Queue& queue : queues_) {
+    if (queue.watcher.joinable()) queue.watcher.join();
+    if (queue.submitted != 0) context_.vk.vkQueueWaitIdle(queue.handle);
+  }
+  if (caller_.joinable()) leave_caller ? caller_.detach() : caller_.join();
+}
+
+void Scheduler::pump() {
+  try {
+    for (bool moved = true; moved && !stopping_ && !poisoned_;) {
+      moved = false;
+      for (Lane* lane : holding_) moved = pump(*lane) || moved;
+      std::erase_if(holding_, [](const Lane* lane) { return lane->held.empty(); });
+    }
+  } catch (const Failure& failure) {
+    poison_locked(failure.details);
+  } catch (const std::exception& error) {
+    poison_locked({ErrorCode::device_fault, error.what()});
+  }
+  progressed_.notify_all();
+}
+
+/// Returns whether any step left the lane.
+bool Scheduler::pump(Lane& lane) {
+  bool moved = false;
+  for (; !lane.held.empty() && lane.calling == Lane::Calling::no; lane.held.pop_front(), moved = true) {
+    const Step& step = lane.held.front();
+    if (step.await) {
+      const std::uint64_t value = step.await->value;
+      if (value == Point::unresolved) break;
+      // On one queue, the barrier that opens each command buffer does the waiting.
+      if (&step.await->queue == lane.queue) {
+        lane.last = std::max(lane.last, value);
+      } else if (!is_known_reached(*step.await)) {
+        lane.waits.push_back(step.await);
+      }
+      continue;
+    }
+    if (step.commands != VK_NULL_HANDLE || !lane.waits.empty()) submit(lane, step.commands);
+    if (step.call.function != nullptr) {
+      lane.calling = Lane::Calling::awaiting_device;
+      alert_watcher(*lane.queue);
+      break;
+    }
+    step.done->value = lane.last;
+    if (lane.flush_after == step.done) alert_watcher(*lane.queue);
+  }
+  return moved;
+}
+
+void Scheduler::submit(Lane& lane, VkCommandBuffer commands) {
+  std::vector<VkSemaphore> semaphores;
+  std::vector<std::uint64_t> values;
+  for (const SharedPoint& point : lane.waits) {
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(semaphores, point->queue.timeline.get()) - semaphores.begin());
+    if (index == semaphores.size()) {
+      semaphores.push_back(point->queue.timeline.get());
+      values.push_back(0);
+    }
+    values[index] = std::max(values[index], point->value.load());
+  }
+  const std::vector<VkPipelineStageFlags> stages(semaphores.size(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+
+  Queue& queue = *lane.queue;
+  const std::uint64_t signal = queue.submitted + 1;
+  VkSemaphore timeline = queue.timeline.get();
+  auto counts = make<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  counts.waitSemaphoreValueCount = static_cast<std::uint32_t>(values.size());
+  counts.pWaitSemaphoreValues = values.data();
+  counts.signalSemaphoreValueCount = 1;
+  counts.pSignalSemaphoreValues = &signal;
+  auto info = make<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
+  chain(info, counts);
+  info.waitSemaphoreCount = counts.waitSemaphoreValueCount;
+  info.pWaitSemaphores = semaphores.data();
+  info.pWaitDstStageMask = stages.data();
+  info.commandBufferCount = commands != VK_NULL_HANDLE ? 1 : 0;
+  info.pCommandBuffers = &commands;
+  info.signalSemaphoreCount = 1;
+  info.pSignalSemaphores = &timeline;
+  check(context_.vk.vkQueueSubmit(queue.handle, 1, &info, VK_NULL_HANDLE), "submitting work");
+  lane.last = queue.submitted = signal;
+  lane.waits.clear();
+}
+
+void Scheduler::alert_watcher(Queue& queue) {
+  if (!queue.watcher.joinable() && !stopping_)
+    queue.watcher = os::start_thread("gantry-queue", [this, &queue] { watch(queue); });
+  queue.watch_changed.notify_one();
+}
+
+void Scheduler::poison_locked(ErrorDetails failure) noexcept {
+  if (poisoned_) return;
+  failure_ = std::move(failure);
+  failure_.code = ErrorCode::device_fault;
+  poisoned_ = true;
+  progressed_.notify_all();
+}
+
+void Scheduler::throw_if_poisoned() const {
+  if (poisoned_) [[unlikely]]
+    throw Failure(failure_);
+}
+
+std::uint64_t Scheduler::poll(Queue& queue) {
+  std::uint64_t value = 0;
+  check(context_.vk.vkGetSemaphoreCounterValue(context_.device, queue.timeline.get(), &value), "querying a queue");
+  // Some drivers release every waiter of a lost device in this way, and report success.
+  if (value == UINT64_MAX) check(VK_ERROR_DEVICE_LOST, "work on a queue");
+  raise_to(queue.completed, value);
+  return value;
+}
+
+void Scheduler::block_until(Queue& queue, std::uint64_t value) {
+  VkSemaphore timeline = queue.timeline.get();
+  auto info = make<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
+  info.semaphoreCount = 1;
+  info.pSemaphores = &timeline;
+  info.pValues = &value;
+  check(context_.vk.vkWaitSemaphores(context_.device, &info, UINT64_MAX), "waiting for a queue");
+}
+
+/// Acts for each lane whose moment has come. Returns whether another's will come as submitted work ends.
+bool Scheduler::serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock) {
+  const std::uint64_t completed = queue.completed;
+  while (true) {
+    const auto due = std::ranges::find_if(
+        queue.lanes, [&](const Lane* lane) { return lane->flush_after && lane->flush_after->value <= completed; });
+    if (due == queue.lanes.end()) break;
+    Lane& lane = **due;
+    lane.flush_after.reset();
+    lane.flushing = true;
+    lock.unlock();
+    const Status flushed = guarded(lane.flush);
+    lock.lock();
+    lane.flushing = false;
+    progressed_.notify_all();
+    if (!flushed.ok()) throw Failure(flushed.failure());
+  }
+
+  bool more = false;
+  for (Lane* lane : queue.lanes) {
+    if (lane->calling == Lane::Calling::awaiting_device && lane->last <= completed && !stopping_) {
+      if (!caller_.joinable()) caller_ = os::start_thread("gantry-callback", [this] { run_callbacks(); });
+      callbacks_.push_back(lane);
+      lane->calling = Lane::Calling::handed_over;
+      callback_ready_.notify_one();
+    }
+    more = more || lane->calling == Lane::Calling::awaiting_device ||
+           (lane->flush_after && lane->flush_after->value != Point::unresolved);
+  }
+  return more;
+}
+
+void Scheduler::watch(Queue& queue) noexcept {
+  const Status status = guarded([&] {
+    std::unique_lock lock(mutex_);
+    while (!stopping_) {
+      // One submission at a time, since a lane may come to wait for an earlier one than any that is waited for now.
+      const std::uint64_t next = queue.completed + 1;
+      const bool more = serve_lanes(queue, lock);
+      if (stopping_) return;
+      if (!more) {
+        queue.watch_changed.wait(lock);
+      } else if (next <= queue.submitted) {
+        lock.unlock();
+        block_until(queue, next);
+        poll(queue);
+        lock.lock();
+      }
+    }
+  });
+  if (!status.ok()) poison(std::move(status.failure()));
+}
+
+void Scheduler::run_callbacks() noexcept {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    callback_ready_.wait(lock, [&] { return stopping_ || !callbacks_.empty(); });
+    if (stopping_) return;
+    Lane& lane = *callbacks_.front();
+    callbacks_.pop_front();
+    const backend::HostCall call = lane.held.front().call;
+    in_callback_ = true;
+    lock.unlock();
+    call.function(call.data);
+    lock.lock();
+    in_callback_ = false;
+    // What is left of the step only resolves its point.
+    lane.held.front().call = {};
+    lane.calling = Lane::Calling::no;
+    pump();
+  }
+}
+
+}  // namespace gantry::vulkan

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "backends/contract/stream.hpp"
+#include "vulkan/context.hpp"
+
+namespace gantry::vulkan {
+
+struct Lane;
+
+/// A `VkQueue`, with a timeline semaphore that counts its submissions.
+struct Queue {
+  Queue(const Context& context, VkQueue queue, bool is_urgent);
+
+  VkQueue handle;
+  bool urgent;
+  OwnedSemaphore timeline;
+  /// As far as is known.
+  std::atomic<std::uint64_t> completed{0};
+
+  // Guarded by the scheduler's lock.
+  std::uint64_t submitted = 0;
+  std::vector<Lane*> lanes;
+  std::condition_variable watch_changed;
+  std::thread watcher;
+};
+
+/// A place in a stream. It gets a value of the queue's timeline once all that comes before it has been submitted.
+struct Point {
+  static constexpr std::uint64_t unresolved = UINT64_MAX;
+
+  explicit Point(Queue& on) noexcept : queue(on) {}
+
+  Queue& queue;
+  std::atomic<std::uint64_t> value{unresolved};
+};
+
+using SharedPoint = std::shared_ptr<Point>;
+
+/// One thing for a stream to do; at most one of the first three is set.
+struct Step {
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  backend::HostCall call{};
+  SharedPoint await{};
+  /// Reached when this step is done. A wait has none.
+  SharedPoint done{};
+};
+
+/// What the scheduler keeps for one stream. All but `queue` and `flush` is guarded by its lock.
+struct Lane {
+  enum class Calling { no, awaiting_device, handed_over };
+
+  Queue* queue = nullptr;
+  /// Submits the stream's open batch. Called on the queue's watcher thread, without the scheduler's lock.
+  std::function<void()> flush;
+  SharedPoint flush_after;
+  bool flushing = false;
+
+  std::deque<Step> held;
+  /// Points of other queues, for the next submission to wait for.
+  std::vector<SharedPoint> waits;
+  /// The queue's value at which all the steps that have left `held` are done.
+  std::uint64_t last = 0;
+  Calling calling = Calling::no;
+};
+
+/// Gets streams' steps onto queues. Streams share queues, so a wait whose signal is not yet submitted could block the
+/// very work that signals it. Such a wait, a host callback, and all behind either are held here on the host instead.
+class Scheduler {
+ public:
+  explicit Scheduler(const Context& context);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() { shut_down(); }
+
+  /// Gives the lane the least used queue of its priority.
+  void attach(Lane& lane, bool urgent);
+  void detach(Lane& lane) noexcept;
+
+  void push(Lane& lane, Step step);
+  /// Has the lane flushed once the point is reached, unless a step is pushed before that.
+  void flush_after(Lane& lane, SharedPoint point);
+
+  /// Without asking the driver.
+  static bool is_known_reached(const Point& point) noexcept { return point.value <= point.queue.completed; }
+  bool is_reached(const Point& point);
+  void wait(const Point& point);
+
+  /// Work has been lost, so the device is: every later call throws this.
+  void poison(ErrorDetails failure) noexcept;
+  /// Submits nothing more, waits for what is submitted, and ends the threads.
+  void shut_down() noexcept;
+
+ private:
+  // These need the lock.
+  void pump();
+  bool pump(Lane& lane);
+  void submit(Lane& lane, VkCommandBuffer commands);
+  void alert_watcher(Queue& queue);
+  void poison_locked(ErrorDetails failure) noexcept;
+  bool serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock);
+
+  void throw_if_poisoned() const;
+  std::uint64_t poll(Queue& queue);
+  void block_until(Queue& queue, std::uint64_t value);
+  void watch(Queue& queue) noexcept;
+  void run_callbacks() noexcept;
+
+  const Context& context_;
+  std::deque<Queue> queues_;
+
+  std::mutex mutex_;
+  /// A point was resolved, a flush ended, or the device was lost.
+  std::condition_variable progressed_;
+  std::vector<Lane*> holding_;
+  bool stopping_ = false;
+  /// Written once, before the flag is set.
+  ErrorDetails failure_;
+  std::atomic<bool> poisoned_{false};
+
+  /// Callbacks have a thread of their own, so that a slow one delays no submission.
+  std::thread caller_;
+  std::condition_variable callback_ready_;
+  std::deque<Lane*> callbacks_;
+  bool in_callback_ = false;
+};
+
+}  // namespace gantry::vulkan

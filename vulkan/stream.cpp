@@ -1,0 +1,219 @@
+#include "vulkan/stream.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "vulkan/kernel.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+constexpr std::size_t most_commands_in_batch = 128;
+// Past these a caller waits, as on CUDA when its queue is full, so that memory stays bounded.
+constexpr std::size_t most_pushed_batches = 1024;
+constexpr std::size_t most_pushed_commands = 16384;
+constexpr std::size_t byte_value_count = 256;
+
+}  // namespace
+
+Services::Services(const Adapter& adapter)
+    : context(adapter), byte_values(allocator.allocate(backend::Placement::pinned, byte_value_count)) {
+  std::iota(reinterpret_cast<std::uint8_t*>(byte_values->host_pointer()),
+            reinterpret_cast<std::uint8_t*>(byte_values->host_pointer()) + byte_value_count, std::uint8_t{0});
+}
+
+Stream::Stream(Services& services, int priority)
+    : services_(services),
+      scheduler_(services.scheduler),
+      priority_(priority),
+      pool_(services.context),
+      recorder_(services.context) {
+  lane_.flush = [this] {
+    const Lock lock(mutex_);
+    close_batch();
+  };
+  scheduler_.attach(lane_, priority < 0);
+}
+
+Status Stream::launch(const backend::Launch& launch) noexcept {
+  return guarded([&] {
+    Dispatch dispatch;
+    static_cast<const Kernel&>(launch.kernel).prepare(launch, dispatch);
+    enqueue(dispatch);
+  });
+}
+
+Status Stream::copy(const backend::Copy& copy) noexcept {
+  const Allocator& memory = services_.allocator;
+  return guarded(
+      [&] { enqueue(Transfer{memory.locate(copy.from, copy.bytes), memory.locate(copy.to, copy.bytes), copy.bytes}); });
+}
+
+Status Stream::fill(const backend::Fill& fill) noexcept {
+  const Allocator& memory = services_.allocator;
+  return guarded([&] {
+    enqueue(Filling{memory.locate(fill.to, fill.bytes), fill.bytes, fill.word,
+                    memory.locate(services_.byte_values->address(), byte_value_count)});
+  });
+}
+
+Status Stream::call(const backend::HostCall& call) noexcept {
+  return guarded([&] {
+    if (capture_) {
+      capture_->add(call);
+      return;
+    }
+    Lock lock(mutex_);
+    close_batch();
+    make_room(lock);
+    push({.call = call}, {});
+  });
+}
+
+Status Stream::replay(backend::Executable& executable) noexcept {
+  return guarded([&] {
+    auto& graph = static_cast<Executable&>(executable);
+    Lock lock(mutex_);
+    close_batch();
+    make_room(lock);
+    await(graph.latest_launch);
+    for (const Step& step : graph.steps()) push(step, {});
+    graph.latest_launch = tail();
+  });
+}
+
+Status Stream::record(backend::Event& event) noexcept {
+  return guarded([&] {
+    auto& target = static_cast<Event&>(event);
+    const auto timestamp = target.has_timing() ? services_.timestamps.take() : nullptr;
+    Lock lock(mutex_);
+    if (timestamp) {
+      if (open_.buffer == VK_NULL_HANDLE) {
+        make_room(lock);
+        open_batch();
+      }
+      recorder_.record_timestamp(timestamp->pool, timestamp->index);
+      open_.timestamp = timestamp;
+    }
+    close_batch();
+    target.set({tail(), timestamp});
+  });
+}
+
+Status Stream::wait(backend::Event& event) noexcept {
+  return guarded([&] {
+    const SharedPoint point = static_cast<Event&>(event).latest().point;
+    const Lock lock(mutex_);
+    await(point);
+  });
+}
+
+Status Stream::query(bool& idle) noexcept {
+  return guarded([&] { idle = scheduler_.is_reached(*flushed_tail()); });
+}
+
+Status Stream::synchronize() noexcept {
+  return guarded([&] { scheduler_.wait(*flushed_tail()); });
+}
+
+Status Stream::begin_capture() noexcept {
+  return guarded([&] { capture_ = std::make_unique<Graph>(services_.context); });
+}
+
+Status Stream::end_capture(std::unique_ptr<backend::Graph>& graph) noexcept {
+  graph = std::move(capture_);
+  return {};
+}
+
+template <class Command>
+void Stream::enqueue(const Command& command) {
+  if (capture_) [[unlikely]] {
+    capture_->add(command);
+    return;
+  }
+  Lock lock(mutex_);
+  if (open_.buffer != VK_NULL_HANDLE) [[likely]] {
+    recorder_.record(command);
+    if (++open_.commands == most_commands_in_batch) close_batch();
+    return;
+  }
+  const bool busy = tail_ && !scheduler_.is_reached(*tail_);
+  make_room(lock);
+  open_batch();
+  recorder_.record(command);
+  open_.commands = 1;
+  if (busy) {
+    scheduler_.flush_after(lane_, tail_);
+  } else {
+    close_batch();
+  }
+}
+
+SharedPoint Stream::flushed_tail() {
+  const Lock lock(mutex_);
+  close_batch();
+  return tail();
+}
+
+/// Recycles what is done, and waits while too much is not. No batch is open.
+void Stream::make_room(Lock& lock) {
+  while (!pushed_.empty()) {
+    const Batch& oldest = pushed_.front();
+    if (Scheduler::is_known_reached(*oldest.done)) {
+      if (oldest.buffer != VK_NULL_HANDLE) spare_.push_back(oldest.buffer);
+      pushed_commands_ -= oldest.commands;
+      pushed_.pop_front();
+    } else if (pushed_.size() >= most_pushed_batches || pushed_commands_ >= most_pushed_commands) {
+      const SharedPoint done = oldest.done;
+      lock.unlock();
+      scheduler_.wait(*done);
+      lock.lock();
+    } else {
+      return;
+    }
+  }
+}
+
+void Stream::open_batch() {
+  if (spare_.empty()) spare_.push_back(pool_.allocate());
+  recorder_.begin(spare_.back(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  open_.buffer = spare_.back();
+  spare_.pop_back();
+}
+
+void Stream::close_batch() {
+  if (open_.buffer == VK_NULL_HANDLE) return;
+  Batch batch = std::exchange(open_, {});
+  try {
+    recorder_.end();
+  } catch (const Failure& failure) {
+    scheduler_.poison(failure.details);  // Commands that were accepted will never run.
+    throw;
+  }
+  const Step step{.commands = batch.buffer};
+  push(step, std::move(batch));
+}
+
+void Stream::push(Step step, Batch batch) {
+  tail_ = step.done = batch.done = std::make_shared<Point>(*lane_.queue);
+  pushed_commands_ += batch.commands;
+  pushed_.push_back(std::move(batch));
+  scheduler_.push(lane_, std::move(step));
+}
+
+void Stream::await(const SharedPoint& point) {
+  if (!point || point == tail_ || Scheduler::is_known_reached(*point)) return;
+  close_batch();
+  tail_.reset();
+  scheduler_.push(lane_, {.await = point});
+}
+
+const SharedPoint& Stream::tail() {
+  if (!tail_) {
+    tail_ = std::make_shared<Point>(*lane_.queue);
+    scheduler_.push(lane_, {.done = tail_});
+  }
+  return tail_;
+}
+
+}  // namespace gantry::vulkan

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "backends/contract/stream.hpp"
+#include "vulkan/event.hpp"
+#include "vulkan/graph.hpp"
+#include "vulkan/memory.hpp"
+#include "vulkan/recorder.hpp"
+#include "vulkan/scheduler.hpp"
+
+namespace gantry::vulkan {
+
+/// What a device's streams share.
+struct Services {
+  explicit Services(const Adapter& adapter);
+
+  Context context;
+  Allocator allocator{context};
+  Timestamps timestamps{context};
+  std::unique_ptr<backend::Memory> byte_values;
+  Scheduler scheduler{context};
+};
+
+/// Gathers commands into batches. A submission costs several launches, so a command is submitted at once only if the
+/// stream is idle. Otherwise it joins the open batch, which goes when it is full, when something must wait for it, or
+/// when the work before it ends.
+class Stream final : public backend::Stream {
+ public:
+  Stream(Services& services, int priority);
+  ~Stream() override { scheduler_.detach(lane_); }
+
+  int priority() const noexcept override { return priority_; }
+
+  Status launch(const backend::Launch& launch) noexcept override;
+  Status copy(const backend::Copy& copy) noexcept override;
+  Status fill(const backend::Fill& fill) noexcept override;
+  Status call(const backend::HostCall& call) noexcept override;
+  Status replay(backend::Executable& executable) noexcept override;
+  Status record(backend::Event& event) noexcept override;
+  Status wait(backend::Event& event) noexcept override;
+  Status query(bool& idle) noexcept override;
+  Status synchronize() noexcept override;
+  Status begin_capture() noexcept override;
+  Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept override;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// A step that has been pushed, with what to recycle when it is done.
+  struct Batch {
+    VkCommandBuffer buffer = VK_NULL_HANDLE;
+    std::size_t commands = 0;
+    std::shared_ptr<const Timestamp> timestamp{};
+    SharedPoint done{};
+  };
+
+  template <class Command>
+  void enqueue(const Command& command);
+  SharedPoint flushed_tail();
+
+  // These need the lock.
+  void make_room(Lock& lock);
+  void open_batch();
+  void close_batch();
+  void push(Step step, Batch batch);
+  void await(const SharedPoint& point);
+  const SharedPoint& tail();
+
+  Services& services_;
+  Scheduler& scheduler_;
+  const int priority_;
+  /// Only the core's calls touch this, and it serialises them.
+  std::unique_ptr<Graph> capture_;
+
+  /// Keeps the queue's watcher, and callers of `synchronize`, apart from the thread that is enqueueing.
+  std::mutex mutex_;
+  CommandPool pool_;
+  Recorder recorder_;
+  Batch open_;
+  std::deque<Batch> pushed_;
+  std::size_t pushed_commands_ = 0;
+  std::vector<VkCommandBuffer> spare_;
+  /// Reached when all pushed steps are done. Null after a wait, until one is needed.
+  SharedPoint tail_;
+  Lane lane_;
+};
+
+}  // namespace gantry::vulkan
