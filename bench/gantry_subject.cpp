@@ -1,0 +1,56 @@
+#include "bench/subject.hpp"
+
+namespace bench {
+namespace {
+
+using Step = void(std::uint32_t*, unsigned, unsigned, unsigned);
+
+class GantrySubject final : public Subject {
+ public:
+  GantrySubject(gantry::Device device, std::size_t transfer_words)
+      : stream_(device.create_stream()),
+        step_(device.supports(gantry::ModuleFormat::fatbin)
+                  ? device.load_module(kernel_folder() / "step.fatbin").kernel<Step>("step")
+                  : device.load_module(kernel_folder() / "step.comp").kernel<Step>("main")),
+        state_(device.upload(std::vector<std::uint32_t>(step_threads))),
+        large_(device.allocate<std::uint64_t>(transfer_words)) {}
+
+  void launch(unsigned count) override {
+    for (unsigned i = 0; i < count; ++i)
+      stream_.launch(step_, {.grid = 1, .block = step_threads}, state_, step_threads, step_factor, i);
+  }
+
+  void wait() override { stream_.synchronize(); }
+
+  std::vector<std::uint32_t> take_state() override {
+    std::vector<std::uint32_t> state = stream_.download(state_);
+    stream_.fill(state_, 0);
+    wait();
+    return state;
+  }
+
+  void allocate_and_free(unsigned count, std::size_t bytes) override {
+    for (unsigned i = 0; i < count; ++i) stream_.allocate<std::byte>(bytes);
+  }
+
+  void upload(std::span<const std::uint64_t> from) override {
+    stream_.copy(from, large_);
+    wait();
+  }
+
+  void download(std::span<std::uint64_t> to) override { stream_.copy(large_, to); }
+
+ private:
+  gantry::Stream stream_;
+  gantry::Kernel<Step> step_;
+  gantry::Buffer<std::uint32_t> state_;
+  gantry::Buffer<std::uint64_t> large_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subject> through_gantry(gantry::Device device, std::size_t transfer_words) {
+  return std::make_unique<GantrySubject>(device, transfer_words);
+}
+
+}  // namespace bench

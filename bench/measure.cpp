@@ -1,0 +1,135 @@
+#include "bench/measure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <random>
+#include <stdexcept>
+
+#include "bench/subject.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+/// Fewer than fill the driver's queue, so that enqueueing never waits for the device.
+constexpr unsigned launches_in_burst = 200;
+constexpr unsigned allocations_in_round = 1000;
+
+struct Work {
+  std::string name;
+  std::string baseline;
+  int rounds;
+  /// One round; returns the time for one operation.
+  std::function<Seconds(Subject&)> round;
+  std::optional<double> target{};
+};
+
+template <class Body>
+Seconds time_of(const Body& body) {
+  const auto start = std::chrono::steady_clock::now();
+  body();
+  return std::chrono::steady_clock::now() - start;
+}
+
+Seconds median(std::vector<Seconds> times) {
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+void expect_chain(Subject& subject, unsigned launches) {
+  std::uint32_t expected = 0;
+  for (unsigned i = 0; i < launches; ++i) expected = expected * step_factor + i;
+  if (subject.take_state() != std::vector(step_threads, expected))
+    throw std::runtime_error("a chain of launches gave a wrong result");
+}
+
+Seconds enqueue(Subject& subject) {
+  const Seconds time = time_of([&] { subject.launch(launches_in_burst); });
+  expect_chain(subject, launches_in_burst);
+  return time / launches_in_burst;
+}
+
+Seconds launch_and_wait(Subject& subject) {
+  return time_of([&] {
+    subject.launch(1);
+    subject.wait();
+  });
+}
+
+Seconds chain(Subject& subject, unsigned launches) {
+  const Seconds time = time_of([&] {
+    subject.launch(launches);
+    subject.wait();
+  });
+  expect_chain(subject, launches);
+  return time / launches;
+}
+
+/// Behind a launch that has not been waited for, as in a real program, so that every release is stream-ordered.
+Seconds allocate_and_free(Subject& subject) {
+  subject.launch(1);
+  const Seconds time = time_of([&] { subject.allocate_and_free(allocations_in_round, 4 * mebibyte); });
+  subject.wait();
+  return time / allocations_in_round;
+}
+
+Result compare(const Work& work, const std::string& device, Subject& ours, Subject* raw) {
+  const std::array<Subject*, 2> subjects{&ours, raw};
+  std::array<std::vector<Seconds>, 2> times;
+  for (int round = -1 - work.rounds / 10; round < work.rounds; ++round) {
+    for (const int turn : {0, 1}) {
+      // Each side goes first in every other round. Those below 0 only warm up.
+      const std::size_t side = (round + turn) % 2 == 0 ? 0 : 1;
+      if (subjects[side] == nullptr) continue;
+      const Seconds time = work.round(*subjects[side]);
+      if (round >= 0) times[side].push_back(time);
+    }
+  }
+  if (raw == nullptr) return {device, work.name, median(times[0])};
+  return {device, work.name, median(times[0]), median(times[1]), work.baseline, work.target};
+}
+
+}  // namespace
+
+std::vector<Result> measure(gantry::Device device) {
+  const bool software = device.properties().kind == gantry::DeviceKind::software;
+  const bool cuda = device.backend() == "cuda";
+  const auto target_if = [](bool applies, double ratio) { return applies ? std::optional(ratio) : std::nullopt; };
+  const int scale = software ? 20 : 1;
+  const unsigned chain_length = software ? 1000 : 10000;
+  const std::size_t mebibytes =
+      std::min<std::size_t>(software ? 64 : 1024, device.memory_info().free_bytes / 4 / mebibyte);
+
+  std::vector<std::uint64_t> source(mebibytes * mebibyte / sizeof(std::uint64_t));
+  std::ranges::generate(source, std::mt19937_64());
+  std::vector<std::uint64_t> copy(source.size());
+  const auto upload = [&](Subject& subject) { return time_of([&] { subject.upload(source); }); };
+  const auto download = [&](Subject& subject) {
+    std::ranges::fill(copy, 1);
+    const Seconds time = time_of([&] { subject.download(copy); });
+    if (copy != source) throw std::runtime_error("a download differs from what was uploaded");
+    return time;
+  };
+
+  const std::string size = std::to_string(mebibytes) + " MiB";
+  const std::vector<Work> all{
+      {"enqueue a launch", "cuLaunchKernel", 1001 / scale, enqueue, target_if(cuda, 1.05)},
+      {"chain of launches, each", "cuLaunchKernel", 31 / scale + 2,
+       [&](Subject& subject) { return chain(subject, chain_length); }, target_if(!cuda, 1.0)},
+      {"launch and wait", "cuStreamSynchronize", 2001 / scale, launch_and_wait},
+      {"allocate and free 4 MiB", "cuMemAllocAsync", 201 / scale, allocate_and_free, 1.0 / 3},
+      {"pageable upload, " + size, "cudaMemcpy", 9, upload, 1.0 / 4},
+      {"pageable download, " + size, "cudaMemcpy", 5, download},
+  };
+
+  const auto ours = through_gantry(device, source.size());
+  const auto raw = through_raw_cuda(device.properties().uuid, source.size());
+  if (raw) raw->take_state();
+  std::vector<Result> results;
+  results.reserve(all.size());
+  for (const Work& work : all) results.push_back(compare(work, device.id(), *ours, raw.get()));
+  return results;
+}
+
+}  // namespace bench

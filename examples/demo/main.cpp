@@ -1,0 +1,119 @@
+// Blurs an image and finds its edges on the chosen backend, checks both against the CPU, and writes them side by side.
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include <gantry/gantry.hpp>
+
+#include "examples/demo/image.hpp"
+#include "examples/demo/reference.hpp"
+
+namespace {
+
+using Filter = void(const std::uint32_t*, std::uint32_t*, int, int);
+
+struct Filters {
+  gantry::Kernel<Filter> blur;
+  gantry::Kernel<Filter> edges;
+};
+
+Filters load_filters(gantry::Device device) {
+  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path() / "../share/gantry/demo";
+  if (!device.supports(gantry::ModuleFormat::glsl)) {
+    const gantry::Module module = device.load_module(folder / "filters.cu");
+    return {module.kernel<Filter>("blur"), module.kernel<Filter>("edges")};
+  }
+  const auto load = [&](const std::string& name) {
+    return device.load_module(folder / "filters.comp", {.defines = {"FILTER=" + name}}).kernel<Filter>("main");
+  };
+  return {load("blur"), load("edges")};
+}
+
+template <class Work>
+void timed(const char* label, const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  std::printf("%-20s%9.3f ms\n", label,
+              std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+}
+
+bool run(const demo::Image& image, const std::string& output) {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  std::printf("device              %s, %s\n", device.id().c_str(), device.properties().name.c_str());
+  std::printf("image               %d x %d\n", image.width, image.height);
+
+  Filters filters;
+  timed("compile", [&] { filters = load_filters(device); });
+
+  auto original = stream.allocate<std::uint32_t>(image.pixels.size());
+  auto blurred = stream.allocate<std::uint32_t>(image.pixels.size());
+  auto edges = stream.allocate<std::uint32_t>(image.pixels.size());
+  const auto upload = [&] {
+    stream.copy(image.pixels, original);
+    stream.synchronize();
+  };
+  const auto filter = [&] {
+    const gantry::LaunchConfig every_pixel = gantry::cover(image.width, image.height);
+    stream.launch(filters.blur, every_pixel, original, blurred, image.width, image.height);
+    stream.launch(filters.edges, every_pixel, blurred, edges, image.width, image.height);
+    stream.synchronize();
+  };
+  timed("first run", [&] {
+    upload();
+    filter();
+  });
+  timed("upload", upload);
+  timed("blur and edges", filter);
+
+  demo::Image got_blur = image;
+  demo::Image got_edges = image;
+  timed("download", [&] {
+    stream.copy(blurred, got_blur.pixels);
+    stream.copy(edges, got_edges.pixels);
+  });
+
+  demo::Image want_blur;
+  demo::Image want_edges;
+  timed("the same on the CPU", [&] {
+    want_blur = demo::blur_on_cpu(image);
+    want_edges = demo::edges_on_cpu(want_blur);
+  });
+  const bool same = got_blur.pixels == want_blur.pixels && got_edges.pixels == want_edges.pixels;
+  std::printf("check               %s\n", same ? "every pixel equals the CPU's" : "DIFFERS from the CPU");
+
+  demo::write_png(demo::side_by_side(got_blur, got_edges), output);
+  std::printf("wrote               %s\n", output.c_str());
+  return same;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::span arguments(argv, static_cast<std::size_t>(argc));
+  std::string input;
+  std::string output = "edges.png";
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string argument = arguments[i];
+    if (argument == "-o" && i + 1 < arguments.size()) {
+      output = arguments[++i];
+    } else if (input.empty() && !argument.starts_with('-')) {
+      input = argument;
+    } else {
+      std::puts("usage: gantry-demo [PNG_OR_JPEG] [-o OUTPUT.png]");
+      return argument == "-h" || argument == "--help" ? 0 : 2;
+    }
+  }
+  if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+    throw std::runtime_error("the result would replace '" + input + "'; name another file with -o");
+  }
+  return run(input.empty() ? demo::sample_image() : demo::read_image(input), output) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "gantry-demo: %s\n", error.what());
+  return 1;
+}
