@@ -8,6 +8,7 @@
 
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
+#include "cuda/headers.hpp"
 #include "cuda/symbols.hpp"
 
 // clang-format off
@@ -88,6 +89,12 @@ void locate_error(ErrorDetails& failure) {
   }
 }
 
+std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
 class Compiler final : public backend::Compiler {
  public:
   Compiler() : nvrtc_(open_nvrtc()), folder_(os::folder_of_library(reinterpret_cast<const void*>(nvrtc_.version))) {
@@ -111,11 +118,13 @@ class Compiler final : public backend::Compiler {
     return backend::guarded([&] {
       const Target target = target_for(request.architecture);
       const std::vector<std::string> options = options_for(request, target);
-      std::vector<const char*> arguments(options.size());
-      std::ranges::transform(options, arguments.begin(), &std::string::c_str);
+      const std::vector<const char*> arguments = pointers_to(options);
+      const Program clean = with_clean_headers(request);
 
       nvrtcProgram program = nullptr;
-      check(nvrtc_.create(&program, request.source.bytes.c_str(), request.source.name.c_str(), 0, nullptr, nullptr));
+      check(nvrtc_.create(&program, clean.source.c_str(), request.source.name.c_str(),
+                          static_cast<int>(clean.headers.size()), pointers_to(clean.headers).data(),
+                          pointers_to(clean.header_names).data()));
       const std::unique_ptr<nvrtcProgram, decltype(nvrtc_.destroy)> destroyer(&program, nvrtc_.destroy);
       const nvrtcResult result = nvrtc_.compile(program, static_cast<int>(arguments.size()), arguments.data());
       log = fetch(program, nvrtc_.log_size, nvrtc_.log);

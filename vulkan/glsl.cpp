@@ -21,12 +21,27 @@ constexpr int default_version = 450;
 constexpr std::size_t deepest_include = 100;
 constexpr auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);  // NOLINT(*EnumCastOutOfRange)
 
+// glslang pastes file names into #line directives as they are. So the characters that would break one are swapped for
+// control characters on the way in, and back on the way out.
+constexpr std::string_view breaking = "\"\\\n";
+constexpr std::string_view stand_ins = "\1\2\3";
+
+std::string translated(std::string text, std::string_view from, std::string_view to) {
+  for (char& letter : text) {
+    if (const std::size_t at = from.find(letter); at != std::string_view::npos) letter = to[at];
+  }
+  return text;
+}
+
+std::string disguised(std::string name) { return translated(std::move(name), breaking, stand_ins); }
+std::string revealed(std::string text) { return translated(std::move(text), stand_ins, breaking); }
+
 class Includer final : public glslang::TShader::Includer {
  public:
   explicit Includer(std::span<const std::string> folders) : folders_(folders) {}
 
   IncludeResult* includeLocal(const char* header, const char* includer, std::size_t depth) override {
-    return depth <= deepest_include ? open(std::filesystem::path(includer).parent_path() / header) : nullptr;
+    return depth <= deepest_include ? open(std::filesystem::path(revealed(includer)).parent_path() / header) : nullptr;
   }
 
   IncludeResult* includeSystem(const char* header, const char* /*includer*/, std::size_t depth) override {
@@ -46,7 +61,7 @@ class Includer final : public glslang::TShader::Includer {
     const auto contents = os::read_file(path.string(), unused_reason);
     if (!contents) return nullptr;
     const std::string& source = sources_.emplace_back(text::clean_source(*contents));
-    return &results_.emplace_back(path.string(), source.data(), source.size(), nullptr);
+    return &results_.emplace_back(disguised(path.string()), source.data(), source.size(), nullptr);
   }
 
   std::span<const std::string> folders_;
@@ -83,7 +98,7 @@ void locate_error(ErrorDetails& failure) {
 
 [[noreturn]] void refuse(const CompileRequest& request, const char* log) {
   ErrorDetails failure{
-      ErrorCode::compilation_failed, text::join('\'', request.source.name, "' does not compile"), {}, log};
+      ErrorCode::compilation_failed, text::join('\'', request.source.name, "' does not compile"), {}, revealed(log)};
   locate_error(failure);
   throw backend::Failure(std::move(failure));
 }
@@ -104,7 +119,8 @@ class Compiler final : public backend::Compiler {
   backend::Status compile(const CompileRequest& request, backend::Code& binary, std::string& log) noexcept override {
     return backend::guarded([&] {
       const char* const source = request.source.bytes.c_str();
-      const char* const name = request.source.name.c_str();
+      const std::string file = disguised(request.source.name);
+      const char* const name = file.c_str();
       const std::string preamble = preamble_for(request);
       glslang::TShader shader(EShLangCompute);
       shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
@@ -121,7 +137,7 @@ class Compiler final : public backend::Compiler {
       if (!program.link(messages)) refuse(request, program.getInfoLog());
       std::vector<unsigned> words;
       glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words);
-      log = text::trim(text::join(shader.getInfoLog(), program.getInfoLog()));
+      log = text::trim(revealed(text::join(shader.getInfoLog(), program.getInfoLog())));
       binary = {ModuleFormat::spirv,
                 request.source.name,
                 {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(unsigned)}};

@@ -101,7 +101,7 @@ void Scheduler::shut_down() noexcept {
 
   for (Queue& queue : queues_) {
     if (queue.watcher.joinable()) queue.watcher.join();
-    if (queue.submitted != 0) context_.vk.vkQueueWaitIdle(queue.handle);
+    if (queue.submitted > queue.completed) context_.vk.vkQueueWaitIdle(queue.handle);
   }
   if (caller_.joinable()) leave_caller ? caller_.detach() : caller_.join();
 }
