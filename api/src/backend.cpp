@@ -61,7 +61,9 @@ struct Registry {
   std::vector<std::string> folders;
   std::vector<std::unique_ptr<Backend>> backends;
   std::mutex mutex;
+  /// Those that have been stopped are at the end.
   std::vector<std::unique_ptr<DeviceState>> devices;
+  std::size_t stopped = 0;
 };
 
 Registry& registry() {
@@ -69,12 +71,19 @@ Registry& registry() {
   return *instance;
 }
 
-void shut_down() {
-  Phase expected = Phase::running;
-  if (!phase.compare_exchange_strong(expected, Phase::exiting)) return;
-  stop_workers();
-  const std::lock_guard lock(registry().mutex);
-  for (const auto& device : registry().devices) device->driver->shut_down();
+/// Registered once for each device, as it is opened. Exit handlers run in reverse, so a device stops before its driver
+/// does, and after every static object that was made while it was open.
+void stop_latest_device() {
+  if (!is_running()) return;
+  std::unique_lock lock(registry().mutex);
+  DeviceState& device = *registry().devices[registry().devices.size() - ++registry().stopped];
+  const bool last = registry().stopped == registry().devices.size();
+  lock.unlock();
+  if (last) {
+    phase = Phase::exiting;
+    stop_workers();
+  }
+  device.stop();
 }
 
 }  // namespace
@@ -154,10 +163,11 @@ DeviceState& Backend::open(int index) {
   }
   auto state = std::make_unique<DeviceState>(*this, index, std::move(opened), *pooling);
   const std::lock_guard registry_lock(registry().mutex);
-  DeviceState& device = *registry().devices.emplace_back(std::move(state));
+  auto& open_devices = registry().devices;
+  DeviceState& device =
+      **open_devices.insert(open_devices.end() - static_cast<std::ptrdiff_t>(registry().stopped), std::move(state));
   devices_.emplace(index, &device);
-  // Handlers run in reverse, so this one runs before any that the driver has registered while starting.
-  std::atexit(&shut_down);
+  std::atexit(&stop_latest_device);
   return device;
 }
 

@@ -102,12 +102,20 @@ void DeviceState::raise(const backend::Status& status) {
     auto first = std::make_unique<const ErrorDetails>(failure);
     const ErrorDetails* none = nullptr;
     if (fault_.compare_exchange_strong(none, first.get())) std::ignore = first.release();
+    healthy_ = false;
   }
   failure.message = text::join(label, ": ", failure.message);
   throw Error(std::move(failure));
 }
 
-void DeviceState::refuse_after_fault() const {
+void DeviceState::stop() noexcept {
+  stopped_ = true;
+  healthy_ = false;
+  driver->shut_down();
+}
+
+void DeviceState::refuse_unhealthy() const {
+  if (stopped_) refuse_during_exit();
   ErrorDetails details = *fault_.load();
   details.message = text::join(label, " has faulted and cannot be used again in this process: ", details.message);
   throw Error(std::move(details));

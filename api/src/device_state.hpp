@@ -73,9 +73,13 @@ struct DeviceState {
   }
 
   void require_healthy() const {
-    if (fault_.load(std::memory_order_acquire) != nullptr) [[unlikely]]
-      refuse_after_fault();
+    if (!healthy_.load(std::memory_order_acquire)) [[unlikely]]
+      refuse_unhealthy();
   }
+
+  /// The process is exiting.
+  void stop() noexcept;
+  bool is_stopped() const noexcept { return stopped_; }
 
   bool supports(Feature feature) const noexcept;
   void require_feature(Feature feature, std::string_view asked) const;
@@ -103,9 +107,12 @@ struct DeviceState {
 
  private:
   [[noreturn]] void raise(const backend::Status& status);
-  [[noreturn]] void refuse_after_fault() const;
+  [[noreturn]] void refuse_unhealthy() const;
   [[noreturn]] void refuse_foreign(const DeviceState& other, const char* noun) const;
 
+  /// Neither of the next two is set.
+  std::atomic<bool> healthy_{true};
+  std::atomic<bool> stopped_{false};
   std::atomic<const ErrorDetails*> fault_{nullptr};
   std::mutex utility_mutex_;
   Stream utility_stream_;

@@ -2,17 +2,19 @@
 
 namespace gantry::detail {
 
+void refuse_during_exit() {
+  fail(ErrorCode::invalid_state,
+       "the process is exiting and the device has stopped; a static object made before the device was opened may "
+       "destroy Gantry's objects, but not use them");
+}
+
 void refuse_call() {
   if (phase == Phase::forked) {
     fail(ErrorCode::invalid_state,
          "this process is a fork of one that had started Gantry, and GPU drivers do not survive fork; "
          "fork before the first Gantry call, or exec in the child");
   }
-  if (phase == Phase::exiting) {
-    fail(ErrorCode::invalid_state,
-         "the process is exiting and Gantry has stopped; a static object made before the first device was opened may "
-         "destroy Gantry's objects, but not use them");
-  }
+  if (phase == Phase::exiting) refuse_during_exit();
   fail(ErrorCode::invalid_state,
        "a host callback may destroy Gantry's objects, but not use them; hand this call to another thread");
 }

@@ -22,6 +22,7 @@ inline std::atomic<Phase> phase{Phase::running};
 /// False in a forked child and once exit has begun; destructors then do nothing.
 inline bool is_running() noexcept { return phase.load(std::memory_order_relaxed) == Phase::running; }
 
+[[noreturn]] void refuse_during_exit();
 [[noreturn]] void refuse_call();
 
 inline void require_callable() {

@@ -45,7 +45,7 @@ bool StreamRef::query(Location where) const {
 
 void StreamRef::synchronize(Location where) const {
   // A static object's destructor often waits once more, and an exception there would end the process.
-  if (phase == Phase::exiting && state_ != nullptr && state_->timeline().has_passed(state_->timeline().submitted))
+  if (state_ != nullptr && state_->device().is_stopped() && state_->timeline().has_passed(state_->timeline().submitted))
     return;
   enter(where, [&] {
     StreamState& stream = usable(state_);

@@ -185,7 +185,7 @@ void StreamState::detach() {
 }
 
 void Release::operator()(StreamState* stream) const noexcept {
-  if (is_running()) stream->retire();
+  if (is_running() && !stream->device().is_stopped()) stream->retire();
 }
 
 }  // namespace gantry::detail
