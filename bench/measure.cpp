@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 /// Fewer than fill the driver's queue, so that enqueueing never waits for the device.
 constexpr unsigned launches_in_burst = 200;
+constexpr unsigned waits_in_round = 51;
 constexpr unsigned allocations_in_round = 1000;
 
 struct Work {
@@ -50,11 +51,16 @@ Seconds enqueue(Subject& subject) {
   return time / launches_in_burst;
 }
 
+/// The median of many, since the first pays for the GPU's switch from the other side's context.
 Seconds launch_and_wait(Subject& subject) {
-  return time_of([&] {
-    subject.launch(1);
-    subject.wait();
-  });
+  std::vector<Seconds> times(waits_in_round);
+  for (Seconds& time : times) {
+    time = time_of([&] {
+      subject.launch(1);
+      subject.wait();
+    });
+  }
+  return median(std::move(times));
 }
 
 Seconds chain(Subject& subject, unsigned launches) {
@@ -117,7 +123,7 @@ std::vector<Result> measure(gantry::Device device) {
       {"enqueue a launch", "cuLaunchKernel", 1001 / scale, enqueue, target_if(cuda, 1.05)},
       {"chain of launches, each", "cuLaunchKernel", 31 / scale + 2,
        [&](Subject& subject) { return chain(subject, chain_length); }, target_if(!cuda, 1.0)},
-      {"launch and wait", "cuStreamSynchronize", 2001 / scale, launch_and_wait},
+      {"launch and wait", "cuStreamSynchronize", 101 / scale, launch_and_wait},
       {"allocate and free 4 MiB", "cuMemAllocAsync", 201 / scale, allocate_and_free, 1.0 / 3},
       {"pageable upload, " + size, "cudaMemcpy", 9, upload, 1.0 / 4},
       {"pageable download, " + size, "cudaMemcpy", 5, download},

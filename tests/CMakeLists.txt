@@ -1,0 +1,103 @@
+find_package(Catch2 CONFIG QUIET)
+gantry_require(Catch2_FOUND "The tests need Catch2" catch2)
+list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}")
+include(Catch)
+
+# Test code is long and mostly waits for a device, so compiling it fast matters more than running it fast.
+add_compile_options(-O1)
+
+add_library(gantry_test_files STATIC support/files.cpp)
+target_include_directories(gantry_test_files PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/base/include")
+target_link_libraries(gantry_test_files PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(gantry_test_session STATIC support/session.cpp)
+target_link_libraries(gantry_test_session PUBLIC gantry_test_files Catch2::Catch2)
+target_compile_options(gantry_test_session PRIVATE -O0)
+
+add_library(gantry_faulty MODULE faults/faulty_plugin.cpp)
+set_target_properties(gantry_faulty PROPERTIES PREFIX "" OUTPUT_NAME gantry-faulty
+                                               LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests/plugins")
+target_link_libraries(gantry_faulty PRIVATE gantry_contract)
+gantry_limit_exports(gantry_faulty "${CMAKE_CURRENT_SOURCE_DIR}/faults/exports.map")
+gantry_add_plugin(stale lib/gantry-tests/stale faults/stale_plugin.cpp)
+
+add_executable(gantry-scenario scenarios/main.cpp)
+target_link_libraries(gantry-scenario PRIVATE gantry::gantry gantry_test_files)
+
+add_executable(gantry-conformance
+  support/fixture.cpp conformance/copy_test.cpp conformance/device_test.cpp conformance/glsl_test.cpp
+  conformance/graph_test.cpp conformance/launch_test.cpp conformance/lifetime_test.cpp conformance/model_test.cpp
+  conformance/module_test.cpp conformance/pool_test.cpp conformance/process_test.cpp conformance/stream_test.cpp
+  faults/failing_call_test.cpp)
+target_link_libraries(gantry-conformance PRIVATE gantry::gantry gantry_test_session)
+add_dependencies(gantry-conformance gantry-scenario gantry_faulty)
+gantry_add_data(gantry-conformance tests
+  kernels/kernels.cu kernels/formats.cu kernels/common.glsl kernels/blend.comp kernels/exchange.comp
+  kernels/follow.comp kernels/geometry.comp kernels/mixed.comp kernels/saxpy.comp)
+
+if("vulkan" IN_LIST GANTRY_BACKENDS)
+  gantry_add_compiled_data(gantry-conformance tests/saxpy.spv kernels/saxpy.comp "${GANTRY_GLSLANG}" --quiet --target-env vulkan1.2)
+endif()
+
+if("cuda" IN_LIST GANTRY_BACKENDS)
+  target_sources(gantry-conformance PRIVATE conformance/cuda_test.cpp)
+  target_include_directories(gantry-conformance SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+
+  set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}")
+  gantry_add_compiled_data(gantry-conformance tests/formats.ptx kernels/formats.cu "${nvcc}" -ptx)
+  gantry_add_compiled_data(gantry-conformance tests/formats.fatbin kernels/formats.cu "${nvcc}" -fatbin -arch=all-major)
+  execute_process(COMMAND "${nvcc}" --list-gpu-code OUTPUT_VARIABLE architectures)
+  string(REGEX MATCHALL "sm_[0-9]+" architectures "${architectures}")
+  list(REMOVE_DUPLICATES architectures)
+  foreach(architecture IN LISTS architectures)
+    gantry_add_compiled_data(gantry-conformance tests/formats.${architecture}.cubin kernels/formats.cu "${nvcc}" -cubin -arch=${architecture})
+  endforeach()
+
+  add_library(gantry_old_driver SHARED faults/old_driver.cpp)
+  target_include_directories(gantry_old_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(gantry_old_driver PRIVATE gantry_base)
+  set_target_properties(gantry_old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests/old-driver")
+endif()
+
+add_subdirectory(mutants)
+
+add_executable(gantry-unit-tests unit/api_test.cpp unit/format_test.cpp unit/heap_test.cpp unit/main.cpp
+               unit/plugin_test.cpp unit/signature_test.cpp)
+target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_test_session)
+if("cuda" IN_LIST GANTRY_BACKENDS)
+  target_sources(gantry-unit-tests PRIVATE unit/nvrtc_test.cpp)
+endif()
+
+# A test has the label of the backend that it needs, or `host` if it needs none. `package` marks the scripts that build
+# or install.
+function(add_script_test labels name script)
+  list(GET labels 0 label)
+  add_test(NAME "${label}:${name}" COMMAND "${script}" ${ARGN})
+  set_tests_properties("${label}:${name}" PROPERTIES LABELS "${labels}" TIMEOUT 900)
+endfunction()
+
+set(package "${CMAKE_CURRENT_SOURCE_DIR}/package")
+catch_discover_tests(gantry-unit-tests TEST_PREFIX "host:" PROPERTIES LABELS host TIMEOUT 900)
+add_script_test("host;package" "BACKEND chooses the plugins" "${package}/check-configure" ${GANTRY_BACKENDS})
+add_script_test("host;package" "arguments never narrow silently" "${package}/check-narrowing" "${CMAKE_CXX_COMPILER}")
+add_script_test("host;package" "includes follow the layout" "${package}/check-layering")
+
+foreach(backend IN LISTS GANTRY_BACKENDS)
+  # A message that comes after a test's end, as the process exits, is printed and so is caught here.
+  catch_discover_tests(gantry-conformance TEST_PREFIX "${backend}:" EXTRA_ARGS --backend ${backend}
+                       PROPERTIES LABELS ${backend} TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Vulkan validation"
+                                  SKIP_REGULAR_EXPRESSION "0 passed, 0 failed, 1 skipped")
+  add_script_test(${backend} "the model test fails on each mutant" "${GANTRY_DATA_DIR}/tests/run-mutants" ${backend})
+  add_script_test(${backend} "the gantry command, the demo and the benchmark work"
+                  "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-programs" "${PROJECT_BINARY_DIR}" ${backend})
+  add_script_test("${backend};package" "another project uses the installed package" "${package}/check-install"
+                  "${PROJECT_BINARY_DIR}" ${backend})
+endforeach()
+
+# A backend that is named but was not built is a failure, not an empty run.
+foreach(backend IN LISTS known_backends)
+  if(NOT backend IN_LIST GANTRY_BACKENDS)
+    add_script_test(${backend} "the plugin is in this build" "$<TARGET_FILE:gantry-conformance>" --backend ${backend} "[device]")
+  endif()
+endforeach()

@@ -1,0 +1,92 @@
+#include "tests/support/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+struct Glsl : Fixture {
+  gantry::Module compile(const std::string& body) const {
+    return device.compile(
+        "#version 450\n#extension GL_EXT_buffer_reference : require\n"
+        "layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint at[]; };\n" +
+        body);
+  }
+
+  bool lacks_glsl() const {
+    return lacks(ModuleFormat::glsl, [&] { compile("void main() {}"); });
+  }
+};
+
+}  // namespace
+
+#define GLSL_TEST(name) TEST_CASE_METHOD(Glsl, name, "[module][glsl]")
+
+GLSL_TEST("a shader with a fixed block is covered with it, and refuses another") {
+  if (lacks_glsl()) return;
+  const auto mark =
+      compile(
+          "layout(local_size_x = 3, local_size_y = 2) in; layout(push_constant) uniform P { Words to; };"
+          "void main() { to.at[gl_GlobalInvocationID.y * 6 + gl_GlobalInvocationID.x] = gl_WorkGroupID.x; }")
+          .kernel<void(std::uint32_t*)>("main");
+  auto out = stream.upload(Words(12, 9));
+  stream.launch(mark, gantry::cover(5, 1), out);
+  CHECK(stream.download(out) == Words{0, 0, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1});
+  refused(invalid_argument, [&] { stream.launch(mark, {.block = {3, 4}}, out); }, "declares 2 along y");
+}
+
+GLSL_TEST("a shader may have no parameters, or ignore those it has, on a long grid too") {
+  if (lacks_glsl()) return;
+  const gantry::LaunchConfig long_grid{.grid = 70000};
+  CHECK_NOTHROW(stream.launch(compile("shared uint id; void main() { id = gl_WorkGroupID.x; }").kernel<void()>("main"),
+                              long_grid));
+  const gantry::Module ignoring = compile("layout(push_constant) uniform P { float unused; }; void main() {}");
+  CHECK_NOTHROW(stream.launch(ignoring.kernel<void(float)>("main"), long_grid, 1));
+  refused(signature_mismatch, [&] { ignoring.kernel<void()>("main"); }, "unused");
+}
+
+GLSL_TEST("parameters go where the shader's layout puts them") {
+  if (lacks_glsl()) return;
+  using Vector = std::array<std::uint32_t, 3>;
+  const auto gather = compile(
+                          "layout(push_constant) uniform P { uint a; uvec3 b; layout(offset = 64) Words to; };"
+                          "void main() { to.at[0] = a; to.at[1] = b.x; to.at[2] = b.z; }")
+                          .kernel<void(unsigned, Vector, std::uint32_t*)>("main");
+  auto out = stream.allocate<std::uint32_t>(3);
+  stream.launch(gather, {}, 1, Vector{2, 3, 4}, out);
+  CHECK(stream.download(out) == Words{1, 2, 4});
+}
+
+GLSL_TEST("shared memory that is sized by the block is checked at each launch") {
+  if (lacks_glsl()) return;
+  const std::size_t words_each = device.properties().limits.max_shared_bytes / 4 / 64;
+  const auto sized = compile(
+                         "layout(local_size_x_id = 0) in; layout(push_constant) uniform P { Words to; };"
+                         "shared uint tile[gl_WorkGroupSize.x * " +
+                         std::to_string(words_each) +
+                         "];"
+                         "void main() { tile[gl_LocalInvocationID.x] = gl_LocalInvocationID.x; barrier();"
+                         "  if (gl_LocalInvocationID.x == 0) to.at[0] = tile[gl_WorkGroupSize.x - 1]; }")
+                         .kernel<void(std::uint32_t*)>("main");
+  auto out = stream.allocate<std::uint32_t>(1);
+  stream.launch(sized, {.block = 64}, out);
+  refused(limit_exceeded, [&] { stream.launch(sized, {.block = 65}, out); }, std::to_string(65 * words_each * 4));
+  CHECK(stream.read(out) == 63);
+}
+
+GLSL_TEST("a shader that the device cannot run is refused at look-up") {
+  if (lacks_glsl()) return;
+  const auto look_up = [&](const char* body) { return [&, body] { compile(body).kernel<void()>("main"); }; };
+  refused(unsupported, look_up("layout(binding = 0) buffer B { uint x; }; void main() { x = 1; }"), "descriptors");
+  refused(limit_exceeded, look_up("shared uint tile[1 << 20]; void main() { tile[0] = 1; }"), "4194304");
+  refused(limit_exceeded,
+          look_up("layout(push_constant) uniform P { Words to; uint x[99]; }; void main() { to.at[0] = x[1]; }"),
+          "404");
+}
+
+GLSL_TEST("damaged SPIR-V is refused before it reaches the driver") {
+  if (lacks_glsl()) return;
+  std::string bytes = read_file(data("saxpy.spv"));
+  bytes.replace(bytes.size() - 40, 8, 8, '\x7F');
+  const auto error = refused(invalid_module, [&] { device.load_module(std::as_bytes(std::span(bytes))); });
+  CHECK_FALSE(error.log().empty());
+}

@@ -1,0 +1,247 @@
+// Random operations over several streams and threads, against a model on the CPU. GANTRY_TEST_SEED and
+// GANTRY_TEST_OPERATIONS choose another run. The seed fixes each thread's choices, but not how the threads interleave.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+#include <random>
+#include <thread>
+#include <utility>
+
+#include "tests/support/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+constexpr unsigned thread_count = 3;
+
+unsigned long setting(const char* variable, unsigned long otherwise) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? std::stoul(value) : otherwise;
+}
+
+using SharedStream = std::shared_ptr<const Stream>;
+
+/// A buffer, and what it will hold once its work is done. A thread takes it for the length of one operation.
+struct Slot {
+  std::mutex mutex;
+  Buffer<std::uint32_t> buffer;
+  Words model;
+  /// What a stream must wait for before it uses the buffer: another stream, an event, or nothing.
+  SharedStream last_stream;
+  gantry::Event last_event;
+};
+
+struct World {
+  gantry::Device device;
+  gantry::Kernel<Blend> blend;
+  std::array<Slot, 12> slots{};
+  std::mutex mutex{};
+  std::array<SharedStream, 4> streams{};
+  std::atomic<unsigned> checks{0};
+  std::atomic<unsigned> mismatches{0};
+};
+
+class Actor {
+ public:
+  Actor(World& world, std::uint64_t seed) : world_(world), random_(seed) {}
+
+  void act() {
+    struct Choice {
+      double weight;
+      void (Actor::*operation)(Slot&, Slot&);
+    };
+    static constexpr std::array choices{
+        Choice{25, &Actor::launch},     Choice{10, &Actor::copy},       Choice{5, &Actor::fill},
+        Choice{5, &Actor::upload},      Choice{8, &Actor::check_later}, Choice{2, &Actor::check_now},
+        Choice{14, &Actor::consume},    Choice{5, &Actor::drop},        Choice{3, &Actor::hand_over},
+        Choice{5, &Actor::stall},       Choice{2, &Actor::replay},      Choice{1, &Actor::replace_stream},
+        Choice{0.3, &Actor::housekeep},
+    };
+    std::discrete_distribution<std::size_t> pick(
+        choices.size(), 0, choices.size(), [](double at) { return choices[static_cast<std::size_t>(at)].weight; });
+
+    if (!stream_ || below(4) == 0) {
+      const std::lock_guard lock(world_.mutex);
+      stream_ = world_.streams[below(world_.streams.size())];
+    }
+    const std::size_t first = below(world_.slots.size());
+    Slot& one = world_.slots[first];
+    Slot& other = world_.slots[(first + 1 + below(world_.slots.size() - 1)) % world_.slots.size()];
+    const std::scoped_lock lock(one.mutex, other.mutex);
+    prepare(one);
+    prepare(other);
+    (this->*choices[pick(random_)].operation)(one, other);
+  }
+
+  void finish(Slot& slot) {
+    stream_ = world_.streams.front();
+    prepare(slot);
+    check_now(slot, slot);
+  }
+
+ private:
+  struct Part {
+    gantry::View<std::uint32_t> view;
+    std::span<std::uint32_t> model;
+  };
+
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  std::uint32_t word() { return static_cast<std::uint32_t>(random_()); }
+
+  Part part_of(Slot& slot, std::size_t count) {
+    const std::size_t offset = below(slot.model.size() - count + 1);
+    return {slot.buffer.subspan(offset, count), std::span(slot.model).subspan(offset, count)};
+  }
+
+  std::pair<Part, Part> parts_of(Slot& one, Slot& other) {
+    const std::size_t most = std::min(one.model.size(), other.model.size());
+    const std::size_t count = below(2) == 0 ? most : 1 + below(most);
+    return {part_of(one, count), part_of(other, count)};
+  }
+
+  /// Gives the slot a buffer if it has none, and orders the current stream after its last use.
+  void prepare(Slot& slot) {
+    if (!slot.buffer) {
+      constexpr std::array<std::size_t, 5> sizes{7, 1000, 1000, 20000, 20000};
+      slot.model = noise(below(40) == 0 ? 300000 : sizes[below(sizes.size())], random_());
+      const std::size_t way = below(8);
+      slot.buffer = way == 0 ? world_.device.upload(slot.model) : stream_->upload(slot.model);
+      slot.last_stream = nullptr;
+    }
+    if (slot.last_stream && slot.last_stream != stream_) hand_over(slot, slot);
+    if (slot.last_event) stream_->wait(std::exchange(slot.last_event, {}));
+    slot.last_stream = stream_;
+  }
+
+  void launch(Slot& one, Slot& other) {
+    auto [to, from] = parts_of(one, other);
+    for (std::size_t left = 1 + below(4); left != 0; --left, std::swap(to, from)) {
+      const std::uint32_t salt = word();
+      launch_blend(*stream_, world_.blend, to.view, from.view, salt);
+      blend_on_cpu(to.model, from.model, salt);
+    }
+  }
+
+  void copy(Slot& one, Slot& other) {
+    const auto [to, from] = parts_of(one, other);
+    stream_->copy(from.view, to.view);
+    std::ranges::copy(from.model, to.model.begin());
+  }
+
+  void fill(Slot& slot, Slot& /*unused*/) {
+    const std::size_t bytes = 4 * slot.model.size();
+    const std::size_t offset = below(bytes);
+    const std::size_t count = below(std::min<std::size_t>(bytes - offset, 999));
+    const auto value = static_cast<std::byte>(word());
+    stream_->fill(slot.buffer.as<std::byte>().subspan(offset, count), value);
+    std::ranges::fill(std::as_writable_bytes(std::span(slot.model)).subspan(offset, count), value);
+  }
+
+  void upload(Slot& slot, Slot& /*unused*/) {
+    const Part to = part_of(slot, 1 + below(slot.model.size()));
+    auto pinned = world_.device.allocate_pinned<std::uint32_t>(to.model.size());
+    std::ranges::copy(noise(pinned.size(), random_()), pinned.begin());
+    std::ranges::copy(pinned, to.model.begin());
+    stream_->copy(pinned, to.view);
+  }
+
+  void check_later(Slot& slot, Slot& /*unused*/) {
+    auto pinned = world_.device.allocate_pinned<std::uint32_t>(slot.model.size());
+    stream_->copy(slot.buffer, pinned);
+    stream_->add_callback([&world = world_, got = std::move(pinned), expected = slot.model] {
+      ++world.checks;
+      if (!std::ranges::equal(got, expected)) ++world.mismatches;
+    });
+  }
+
+  void check_now(Slot& slot, Slot& /*unused*/) {
+    ++world_.checks;
+    if (stream_->download(slot.buffer) != slot.model) ++world_.mismatches;
+  }
+
+  /// Destroys a buffer straight after work that reads it.
+  void consume(Slot& one, Slot& other) {
+    const auto [to, from] = parts_of(one, other);
+    launch_blend(*stream_, world_.blend, to.view, from.view, 0);
+    blend_on_cpu(to.model, from.model, 0);
+    other.buffer = {};
+  }
+
+  void drop(Slot& slot, Slot& /*unused*/) {
+    if (below(2) == 0) {
+      stream_->add_callback([dropped = std::move(slot.buffer)] {});
+    } else {
+      slot.buffer = {};
+    }
+  }
+
+  void hand_over(Slot& slot, Slot& /*unused*/) {
+    slot.last_event = world_.device.create_event({.timing = below(4) == 0});
+    std::exchange(slot.last_stream, nullptr)->record(slot.last_event);
+  }
+
+  /// Lets the host run ahead of the stream.
+  void stall(Slot& /*unused*/, Slot& /*unused*/) {
+    stream_->add_callback([time = std::chrono::microseconds(below(3000))] { std::this_thread::sleep_for(time); });
+  }
+
+  void replay(Slot& one, Slot& other) {
+    const auto [to, from] = parts_of(one, other);
+    const gantry::GraphExec graph = world_.device
+                                        .capture([&, to = to.view, from = from.view](StreamRef captured) {
+                                          auto scratch = captured.allocate<std::uint32_t>(to.size());
+                                          captured.copy(from, scratch);
+                                          launch_blend(captured, world_.blend, to, scratch, 1);
+                                        })
+                                        .instantiate();
+    for (int i = 0; i < 2; ++i) {
+      stream_->launch(graph);
+      blend_on_cpu(to.model, from.model, 1);
+    }
+  }
+
+  void replace_stream(Slot& /*unused*/, Slot& /*unused*/) {
+    auto created =
+        std::make_shared<const Stream>(world_.device.create_stream({.priority = -static_cast<int>(below(2))}));
+    const std::lock_guard lock(world_.mutex);
+    world_.streams[below(world_.streams.size())] = std::move(created);
+  }
+
+  void housekeep(Slot& /*unused*/, Slot& /*unused*/) {
+    below(2) == 0 && setting("GANTRY_TEST_TRIM", 1) != 0 ? world_.device.trim() : world_.device.synchronize();
+  }
+
+  World& world_;
+  std::mt19937_64 random_;
+  SharedStream stream_;
+};
+
+}  // namespace
+
+DEVICE_TEST("random work over several streams and threads matches a model on the CPU", "[model]") {
+  const unsigned long seed = setting("GANTRY_TEST_SEED", 1);
+  const unsigned long operations =
+      setting("GANTRY_TEST_OPERATIONS", device.properties().kind == gantry::DeviceKind::software ? 9000 : 45000);
+  CAPTURE(seed, operations);
+  World world{device, kernel<Blend>("blend")};
+  for (SharedStream& one : world.streams) one = std::make_shared<const Stream>(device.create_stream());
+
+  std::array<std::future<void>, thread_count> threads;
+  for (unsigned i = 0; i < thread_count; ++i) {
+    threads[i] = std::async(std::launch::async, [&, i] {
+      Actor actor(world, seed * thread_count + i);
+      for (unsigned long done = 0; done < operations / thread_count && world.mismatches == 0; ++done) actor.act();
+    });
+  }
+  for (auto& thread : threads) CHECK_NOTHROW(thread.get());
+  for (Slot& slot : world.slots) Actor(world, seed).finish(slot);
+  device.synchronize();
+
+  if (world.mismatches != 0) FAIL("the device differs from the model in " << world.mismatches << " checks");
+  CHECK(world.checks > operations / 20);
+}

@@ -1,0 +1,157 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+#include "tests/support/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+std::size_t resident_bytes() {
+  std::size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+DEVICE_TEST("live buffers are aligned, and do not overlap", "[pool]") {
+  std::vector<Buffer<std::byte>> buffers;
+  for (const std::uint32_t random : noise(300)) {
+    buffers.push_back(stream.allocate<std::byte>(1 + (random >> (10 + random % 20))));
+    if (random % 3 == 0) buffers.erase(buffers.begin() + static_cast<long>(random % buffers.size()));
+  }
+  std::ranges::sort(buffers, std::less(), [](const auto& buffer) { return buffer.data(); });
+  std::uintptr_t end = 0;
+  std::size_t used = 0;
+  for (const auto& buffer : buffers) {
+    const auto start = reinterpret_cast<std::uintptr_t>(buffer.data());
+    CHECK((start % 256 == 0 && start >= end));
+    end = start + buffer.size();
+    used += (buffer.size() + 255) / 256 * 256;
+  }
+  CHECK(device.pool_statistics().used_bytes == used);
+}
+
+DEVICE_TEST("the only stream that a released buffer waits for reuses it at once", "[pool]") {
+  auto first = stream.allocate<int>(1000);
+  auto copy = stream.allocate<int>(1000);
+  const int* const address = first.data();
+  const Stream idle = device.create_stream();
+  Gate gate(stream);
+  stream.fill(first, 1);
+  stream.copy(first, copy);
+  first = {};
+  CHECK(device.pool_statistics().pending_bytes == 4096);
+
+  const auto elsewhere = idle.allocate<int>(1000);
+  const auto everywhere = device.allocate<int>(1000);
+  auto second = stream.allocate<int>(1000);
+  CHECK(elsewhere.data() != address);
+  CHECK(everywhere.data() != address);
+  CHECK(second.data() == address);
+  stream.fill(second, 2);
+  CHECK(gate.open());
+  CHECK(stream.download(copy) == std::vector(1000, 1));
+}
+
+DEVICE_TEST("released memory comes back without any wait, once the streams have passed it", "[pool]") {
+  const Stream other = device.create_stream();
+  auto scratch = device.allocate<int>(2);
+  for (int round = 0; round < 200; ++round) {
+    auto buffer = stream.allocate<int>(mebibyte);
+    stream.fill(buffer.subspan(0, 1), round);
+    other.fill(scratch, round);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  // Without reuse there would be 800 MiB.
+  CHECK(device.pool_statistics().reserved_bytes < 400 * mebibyte);
+}
+
+DEVICE_TEST("trimming gives back what is cached, and keeps what is in use or pending", "[pool]") {
+  const auto kept = device.upload(noise(100));
+  device.allocate<std::byte>(64 * mebibyte);
+  device.allocate_pinned<std::byte>(mebibyte);
+  CHECK(device.pool_statistics().reserved_bytes > 64 * mebibyte);
+  CHECK(device.pool_statistics(gantry::MemoryKind::pinned).reserved_bytes >= mebibyte);
+  device.trim();
+  CHECK(device.pool_statistics().reserved_bytes <= 2 * mebibyte);
+  CHECK(device.pool_statistics(gantry::MemoryKind::pinned).reserved_bytes == 0);
+
+  auto pending = device.allocate<int>(16 * mebibyte);
+  Gate gate(stream);
+  stream.fill(pending, 1);
+  pending = {};
+  device.trim();
+  CHECK(device.pool_statistics().pending_bytes == 64 * mebibyte);
+  CHECK(gate.open());
+  CHECK(stream.download(kept) == noise(100));
+}
+
+DEVICE_TEST("100,000 launches and 10,000 small buffers with no wait need bounded memory", "[pool]") {
+  const auto blend = kernel<Blend>("blend");
+  Words expected = noise(8);
+  auto total = stream.upload(expected);
+  const auto enqueue = [&](std::uint32_t first, std::uint32_t last) {
+    for (std::uint32_t i = first; i < last; ++i) {
+      const Words values = noise(8, i);
+      const auto small = stream.upload(values);
+      for (std::uint32_t salt = 0; salt < 10; ++salt) {
+        launch_blend(stream, blend, total, small, salt);
+        blend_on_cpu(expected, values, salt);
+      }
+    }
+  };
+  // By then every queue has been full once.
+  enqueue(0, 4000);
+  const std::size_t settled = resident_bytes();
+  enqueue(4000, 10000);
+  // AddressSanitizer holds on to freed memory.
+#ifndef __SANITIZE_ADDRESS__
+  CHECK(resident_bytes() < settled + 128 * mebibyte);
+#endif
+  CAPTURE(settled);
+  CHECK(device.pool_statistics().reserved_bytes <= 4 * mebibyte);
+  CHECK(stream.download(total) == expected);
+}
+
+DEVICE_TEST("out of memory, the pool gives back what it holds, then reports the sizes, and the device goes on",
+            "[pool]") {
+  const auto kept = device.upload(noise(100));
+  auto scratch = device.allocate<int>(1);
+  const gantry::DeviceProperties& properties = device.properties();
+  const std::size_t piece =
+      std::min(properties.memory_bytes / 16, properties.limits.max_allocation_bytes / 2) / mebibyte / 2 * 2 * mebibyte;
+  std::vector<Buffer<std::byte>> pieces;
+  const auto exhaust = [&] {
+    while (pieces.size() * piece <= properties.memory_bytes) pieces.push_back(device.allocate<std::byte>(piece));
+  };
+  refused(out_of_memory, exhaust, std::to_string(piece) + " bytes were asked for",
+          std::to_string(properties.memory_bytes));
+  REQUIRE(pieces.size() >= 4);
+
+  // No cached piece holds the larger request, so it can be met only by freeing them; and they are still pending.
+  stream.add_callback([] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); });
+  stream.fill(scratch, 1);
+  pieces.clear();
+  const auto larger = device.allocate<std::byte>(piece / 2 * 3);
+  CHECK(device.pool_statistics().reserved_bytes < 2 * piece);
+  CHECK(stream.download(kept) == noise(100));
+}
+
+DEVICE_TEST("an allocation whose size overflows is refused", "[pool]") {
+  refused(limit_exceeded, [&] { stream.allocate<double>(SIZE_MAX / 8 + 2); });
+  refused(limit_exceeded, [&] { device.allocate<char>(SIZE_MAX); });
+  refused(limit_exceeded, [&] { device.allocate_pinned<int>(SIZE_MAX - 2); });
+}
+
+DEVICE_TEST("GANTRY_POOL=off gives each buffer an allocation of its own", "[pool]") {
+  const Outcome off = scenario("pool", {{"GANTRY_POOL", " OFF "}});
+  CHECK((off.status == 0 && off.says("right, reserved 1280 with two buffers and 0 with none")));
+  const Outcome on = scenario("pool", {{"GANTRY_POOL", ""}});
+  CHECK((on.status == 0 && on.says("right, reserved 2097152 with two buffers and 2097152 with none")));
+  CHECK(scenario("pool", {{"GANTRY_POOL", "maybe"}}).says("GANTRY_POOL is 'maybe'; use on or off"));
+}

@@ -1,0 +1,87 @@
+#include <gantry/cuda.hpp>
+
+#include "tests/support/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+/// All but the warning of a driver without `Feature::kernel_loops`.
+std::string without_loop_warning(std::string output) {
+  while (output.find("ends long loops early") < output.find('\n')) output.erase(0, output.find('\n') + 1);
+  return output;
+}
+
+}  // namespace
+
+DEVICE_TEST("static objects destroyed after main end the process silently", "[process]") {
+  const Outcome outcome = scenario(GENERATE("statics", "exit_while_busy", "exit_while_held"));
+  CHECK(outcome.status == 0);
+  CHECK(without_loop_warning(outcome.output) == "leaving\n");
+}
+
+DEVICE_TEST("a forked child gets an error that names fork, and the parent is unharmed", "[process]") {
+  const Outcome outcome = scenario("fork");
+  CHECK((outcome.status == 0 && outcome.says("child: this process is a fork") &&
+         outcome.says("child ended with 0; parent right")));
+}
+
+DEVICE_TEST("GANTRY_BACKEND is understood in any case, with spaces, or empty", "[process]") {
+  const std::string untidy =
+      std::string(" ") + static_cast<char>(device.id()[0] - 'a' + 'A') + device.id().substr(1) + " \t";
+  CHECK(scenario("open", {{"GANTRY_BACKEND", untidy}}).says("opened " + device.id()));
+  const Outcome misspelt = scenario("open", {{"GANTRY_BACKEND", "cdua"}});
+  CHECK(
+      (misspelt.status == 1 && misspelt.says("GANTRY_BACKEND 'cdua' names no backend; use one of cuda, hip, vulkan")));
+
+  // The best present: the first backend with a device, and its first discrete device if it has one.
+  std::string best;
+  for (const gantry::BackendInfo& backend : gantry::backends()) {
+    if (best.empty() && !backend.devices.empty()) best = backend.name;
+  }
+  for (const char* nothing : {"", "  "})
+    CHECK(scenario("open", {{"GANTRY_BACKEND", nothing}}).says("opened " + gantry::open(best).id()));
+}
+
+DEVICE_TEST("a named backend that cannot start is an error with the reason, never a fallback", "[process]") {
+  const Variables no_devices{
+      {"CUDA_VISIBLE_DEVICES", ""}, {"VK_DRIVER_FILES", "/dev/null"}, {"VK_ICD_FILENAMES", "/dev/null"}};
+  Variables hidden = no_devices;
+  std::erase_if(
+      hidden, [&](const auto& variable) { return variable.first.starts_with("CUDA") != (device.backend() == "cuda"); });
+  const Outcome named = scenario("open", hidden);
+  CHECK(
+      (named.status == 1 && named.says("the " + device.backend() + " backend cannot start") && named.says("_ERROR_")));
+
+  hidden = no_devices;
+  hidden["GANTRY_BACKEND"] = "";
+  const Outcome any = scenario("open", hidden);
+  CHECK((any.status == 1 && any.says("no device is available") && any.says("the cuda backend") &&
+         any.says("the vulkan backend")));
+}
+
+DEVICE_TEST("a driver that ends long loops early is named when it is opened, and no other is", "[process]") {
+  const Outcome outcome = scenario("open");
+  CHECK(outcome.says(device.properties().driver + " ends long loops early") == !device.supports(Feature::kernel_loops));
+}
+
+DEVICE_TEST("after a fault that the driver reports, every call fails fast, and the process ends cleanly", "[process]") {
+  const Outcome outcome = scenario("fault");
+  CHECK((outcome.status == 0 && outcome.says("first: device_fault") &&
+         outcome.says("5 of 5 later calls failed with it")));
+}
+
+DEVICE_TEST("a trap in a kernel is a fault of the device", "[process]") {
+  if (lacks(ModuleFormat::cuda, [&] { device.load_module(data("kernels.cu")); })) return;
+  const Outcome outcome = scenario("trap");
+  CHECK((outcome.status == 0 && outcome.says("first: device_fault CUDA_ERROR_") &&
+         outcome.says("5 of 5 later calls failed with it")));
+}
+
+DEVICE_TEST("CUDA's handles are given by CUDA's streams alone", "[process]") {
+  if (lacks(Feature::native_streams, [&] { gantry::cuda::borrow_stream(device, nullptr); })) {
+    refused(unsupported, [&] { gantry::cuda::native_handle(stream); }, "native_streams");
+    return;
+  }
+  CHECK(gantry::cuda::native_handle(stream) != nullptr);
+}

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include <gantry/cuda.hpp>
+
+#include "tests/faults/control.hpp"
+#include "tests/support/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+constexpr std::size_t small = 1000;
+/// Takes the threaded staging path.
+constexpr std::size_t large = 400000;
+
+/// Uses every operation of the contract. Each step is one call of the API, and is made again if it fails: since a call
+/// that fails changes nothing that matters, the result must come out right all the same.
+class Scenario {
+ public:
+  explicit Scenario(gantry::Device device) : device_(device) {}
+
+  void run() {
+    const Source source(device_, "blend");
+    const Stream first = step([&] { return device_.create_stream(); });
+    Stream second = step([&] { return device_.create_stream({.priority = -1}); });
+    const gantry::Module module = step([&] { return device_.load_module(source.path); });
+    const auto blend = step([&] { return module.kernel<Blend>(source.entry); });
+    const gantry::Event start = step([&] { return device_.create_event(); });
+    const gantry::Event end = step([&] { return device_.create_event(); });
+    step([&] { return device_.memory_info(); });
+
+    Words expected = noise(large, 1);
+    const Words added = noise(small, 2);
+    auto total = step([&] { return first.upload(expected); });
+    auto from = step([&] { return device_.upload(added); });
+    auto pinned = step([&] { return device_.allocate_pinned<std::uint32_t>(small); });
+    const auto head = total.subspan(0, small);
+    const auto expect_blend = [&](std::uint32_t salt) { blend_on_cpu(std::span(expected).first(small), added, salt); };
+
+    step([&] { first.record(start); });
+    step([&] { launch_blend(first, blend, head, from, 1); });
+    expect_blend(1);
+    step([&] { first.fill(total.subspan(small, 10), 7); });
+    step([&] { first.fill(total.subspan(2 * small, 40000).as<std::uint64_t>(), 9); });
+    std::fill_n(&expected[small], 10, 7);
+    for (std::size_t i = 0; i < 40000; ++i) expected[2 * small + i] = i % 2 == 0 ? 9 : 0;
+
+    const gantry::Graph graph = step([&] {
+      return first.capture([&](StreamRef captured) {
+        launch_blend(captured, blend, head, captured.upload(added), 2);
+        captured.add_callback([this] { ++callbacks_; });
+      });
+    });
+    const gantry::GraphExec executable = step([&] { return graph.instantiate(); });
+    step([&] { first.launch(executable); });
+    expect_blend(2);
+
+    step([&] { first.record(end); });
+    step([&] { second.wait(end); });
+    step([&] { launch_blend(second, blend, head, from, 3); });
+    expect_blend(3);
+    from = {};
+    step([&] { return second.allocate<std::byte>(3 * mebibyte); });
+    step([&] { second.copy(head, pinned); });
+    step([&] { second.add_callback([this] { ++callbacks_; }); });
+    if (device_.supports(Feature::native_streams)) {
+      const Stream borrowed =
+          step([&] { return gantry::cuda::borrow_stream(device_, gantry::cuda::native_handle(second)); });
+      step([&] { borrowed.synchronize(); });
+    }
+    step([&] { return second.query(); });
+    second = {};
+    step([&] { return end.query(); });
+    step([&] { end.synchronize(); });
+    if (device_.supports(Feature::event_timing)) step([&] { return end.elapsed_since(start); });
+    step([&] { device_.synchronize(); });
+    step([&] { device_.trim(); });
+
+    CHECK_SAME(pinned, std::span(expected).first(small));
+    CHECK(step([&] { return first.read(total, 1); }) == expected[1]);
+    CHECK_SAME(step([&] { return first.download(total); }), expected);
+    CHECK(callbacks_ == 2);
+  }
+
+  std::vector<gantry::Error> errors;
+
+ private:
+  template <class Call>
+  auto step(const Call& call) -> decltype(call()) {
+    try {
+      return call();
+    } catch (const gantry::Error& error) {
+      errors.push_back(error);
+      return call();
+    }
+  }
+
+  gantry::Device device_;
+  std::atomic<int> callbacks_{0};
+};
+
+}  // namespace
+
+DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, and earlier data is intact", "[faults]") {
+  const gantry::ErrorCode code = GENERATE(backend_failure, out_of_memory);
+  const gantry::Device faulty = wrapped_device();
+  FaultControl& control = fault_control();
+  const Stream reader = faulty.create_stream();
+  const auto earlier = faulty.upload(noise(small, 3));
+  const auto settle = [&] {
+    CHECK(reader.download(earlier) == noise(small, 3));
+    faulty.synchronize();
+    faulty.trim();
+    return std::array{static_cast<std::size_t>(control.live_objects), faulty.pool_statistics().reserved_bytes,
+                      faulty.pool_statistics().used_bytes,
+                      faulty.pool_statistics(gantry::MemoryKind::pinned).reserved_bytes};
+  };
+  // What starts on first use, such as the compiler, stays.
+  Scenario(faulty).run();
+  const auto at_rest = settle();
+
+  // Returns whether the scenario made that many calls.
+  const auto survives = [&](long nth, const char* named) {
+    Scenario attempt(faulty);
+    control.arm(nth, code, named);
+    attempt.run();
+    control.countdown = 0;
+    if (control.failed_call == nullptr) return false;
+    const std::string call = control.failed_call.load();
+    CAPTURE(nth, call);
+
+    // An allocation that is out of memory is tried again. A destructor cannot throw, and logs instead.
+    const std::vector<std::string> logged = take_log();
+    REQUIRE(attempt.errors.size() + logged.size() == (call == "allocate" && code == out_of_memory ? 0 : 1));
+    for (const std::string& message : logged) CHECK(message.find(call + " failed (INJECTED") != std::string::npos);
+    for (const gantry::Error& error : attempt.errors) {
+      CHECK((error.code() == code && error.native().name == "INJECTED" && error.message().ends_with(call + " failed")));
+      CHECK(error.location().line() != 0);
+    }
+    REQUIRE(settle() == at_rest);
+    return true;
+  };
+
+  long nth = 1;
+  while (survives(nth, nullptr)) ++nth;
+  CHECK(nth > 50);
+  // How often the core polls depends on timing, so counting alone can step over a call that is made only once.
+  for (const char* call :
+       {"memory_info", "allocate", "create_stream", "create_event",  "compile",     "load",       "list_kernels",
+        "find_kernel", "launch",   "copy",          "fill",          "call",        "replay",     "record",
+        "wait",        "query",    "synchronize",   "begin_capture", "end_capture", "instantiate"}) {
+    CAPTURE(call);
+    CHECK(survives(1, call));
+  }
+}

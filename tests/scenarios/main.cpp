@@ -1,0 +1,194 @@
+// What a test can see only from outside: how a process starts, forks and ends.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <thread>
+
+#include <gantry/gantry.hpp>
+
+#include "tests/faults/control.hpp"
+#include "tests/support/kernels.hpp"
+
+using namespace test;
+
+namespace {
+
+/// Made before any device, and so destroyed after Gantry has stopped.
+struct Application {
+  gantry::Stream stream;
+  gantry::Event event;
+  gantry::Kernel<Blend> blend;
+  gantry::Buffer<std::uint32_t> buffer;
+  gantry::PinnedBuffer<int> pinned;
+  gantry::GraphExec graph;
+
+  void start(gantry::Device device) {
+    stream = device.create_stream();
+    event = device.create_event();
+    blend = load_kernel<Blend>(device, "blend");
+    buffer = stream.upload(noise(2000000));
+    pinned = device.allocate_pinned<int>(1);
+    graph = device.capture([&](gantry::StreamRef captured) { work(captured); }).instantiate();
+  }
+
+  void work(gantry::StreamRef on) { launch_blend(on, blend, buffer.subspan(0, 1000000), buffer.subspan(1000000), 0); }
+} application;
+
+struct WaitsAtExit {
+  gantry::StreamRef stream;
+  ~WaitsAtExit() {  // NOLINT(bugprone-exception-escape): the test is that nothing is thrown.
+    if (!stream) return;
+    stream.synchronize();
+    stream.device().synchronize();
+  }
+} waits_at_exit;
+
+const char* verdict(gantry::StreamRef stream) {
+  return stream.download(stream.upload(noise(100))) == noise(100) ? "right" : "wrong";
+}
+
+gantry::Device wrapped_device() { return gantry::open("faulty:" + std::to_string(gantry::open().index())); }
+
+void open_device() {
+  const gantry::Device device = gantry::open();
+  std::cout << "opened " << device.id() << ' ' << name(device.properties().kind) << '\n';
+}
+
+void statics() {
+  // Starts every driver now: the validation layer ends all its instances with the newest.
+  gantry::backends();
+  application.start(gantry::open());
+  static const auto destroyed_before_gantry_stops = application.stream.upload(noise(10));
+  // Made while the device is open, so it may use the device to the end, whatever is opened later.
+  static const std::shared_ptr<void> works_at_exit(nullptr, [stream = gantry::open().create_stream()](void*) {
+    std::cout << (stream.download(destroyed_before_gantry_stops) == noise(10) ? "" : "wrong at exit\n");
+  });
+  wrapped_device();
+  application.stream.launch(application.graph);
+  application.stream.synchronize();
+  waits_at_exit.stream = application.stream;
+  std::cout << "leaving\n";
+}
+
+void exit_while_busy() {
+  application.start(gantry::open());
+  for (int i = 0; i < 20; ++i) application.work(application.stream);
+  std::cout << "leaving\n";
+}
+
+void exit_while_held() {
+  application.start(gantry::open());
+  application.stream.add_callback([] { std::this_thread::sleep_for(std::chrono::seconds(1)); });
+  application.work(application.stream);
+  application.stream.add_callback([] { std::cout << "a callback ran during exit\n"; });
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  std::cout << "leaving\n";
+}
+
+void use_after_fork() {
+  application.start(gantry::open());
+  application.work(application.stream);
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      application.stream.synchronize();
+    } catch (const gantry::Error& error) {
+      std::cout << "child: " << error.what() << '\n' << std::flush;
+    }
+    application = {};
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  std::cout << "child ended with " << status << "; parent " << verdict(application.stream) << '\n';
+}
+
+void pool() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  std::cout << verdict(stream);
+  device.synchronize();
+  {
+    auto one = stream.allocate<char>(1);
+    auto other = stream.allocate<char>(1001);
+    stream.fill(other, 'x');
+    stream.copy(other.subspan(1000), one);
+    std::cout << ", reserved " << device.pool_statistics().reserved_bytes << " with two buffers";
+  }
+  stream.synchronize();
+  std::cout << " and " << device.pool_statistics().reserved_bytes << " with none\n";
+}
+
+void report_fault(gantry::Device device, const std::function<void()>& cause) {
+  application.start(device);
+  try {
+    cause();
+    application.stream.synchronize();
+  } catch (const gantry::Error& error) {
+    std::cout << "first: " << name(error.code()) << ' ' << error.native().name << '\n';
+  }
+  const long calls_before = fault_control().calls;
+  const std::vector<std::function<void()>> calls{
+      [&] { application.work(application.stream); }, [&] { application.stream.synchronize(); },
+      [&] { device.allocate<int>(1); }, [&] { device.create_stream(); }, [&] { application.event.synchronize(); }};
+  int failed = 0;
+  for (const auto& call : calls) {
+    try {
+      call();
+    } catch (const gantry::Error& error) {
+      if (error.code() == gantry::ErrorCode::device_fault && fault_control().calls == calls_before) ++failed;
+    }
+  }
+  application = {};
+  std::cout << failed << " of " << calls.size() << " later calls failed with it\n";
+}
+
+void fault() {
+  report_fault(wrapped_device(), [] { fault_control().arm(1, gantry::ErrorCode::device_fault); });
+}
+
+void trap() {
+  report_fault(gantry::open(), [] { application.stream.launch(load_kernel<void()>(gantry::open(), "trap"), {}); });
+}
+
+void features() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  auto y = stream.upload(std::vector{2.0F});
+  stream.launch(device.load_module(data("formats.cu")).kernel<Saxpy>("saxpy"), {}, 1, 3.0F, y, y);
+  std::cout << (stream.read(y) == 8.0F ? "right" : "wrong");
+  try {
+    device.load_module(data("formats.ptx"));
+  } catch (const gantry::Error&) {
+    std::cout << "; PTX refused";
+  }
+  std::cout << "; lacks:";
+  for (const gantry::Feature feature : gantry::all_features()) {
+    if (!device.supports(feature)) std::cout << ' ' << name(feature);
+  }
+  std::cout << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, void (*)()> scenarios{{"open", open_device},
+                                                    {"statics", statics},
+                                                    {"exit_while_busy", exit_while_busy},
+                                                    {"exit_while_held", exit_while_held},
+                                                    {"fork", use_after_fork},
+                                                    {"pool", pool},
+                                                    {"fault", fault},
+                                                    {"trap", trap},
+                                                    {"features", features}};
+  scenarios.at(argc == 2 ? argv[1] : "")();
+  return 0;
+} catch (const std::exception& error) {
+  std::cout << error.what() << '\n';
+  return 1;
+}

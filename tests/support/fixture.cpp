@@ -1,0 +1,81 @@
+#include "tests/support/fixture.hpp"
+
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "tests/support/session.hpp"
+
+namespace test {
+namespace {
+
+std::mutex log_mutex;
+std::vector<std::string> logged;
+
+void keep_message(gantry::LogLevel /*level*/, std::string_view message) {
+  // The tests of Feature::kernel_loops check this warning, which comes whenever such a device is opened.
+  if (message.find("ends long loops early") != std::string_view::npos) return;
+  const std::lock_guard lock(log_mutex);
+  logged.emplace_back(message);
+}
+
+/// A software device runs under the validation layer. Only another process can tell in time that it is one.
+void prepare_environment() {
+  if (!selector().empty()) setenv("GANTRY_BACKEND", selector().c_str(), 1);
+  setenv("GANTRY_PLUGIN_PATH", (prefix() / "lib/gantry-tests/plugins").c_str(), 0);
+  const Outcome opened = run("gantry-scenario", {"open"});
+  if (opened.says(" software\n")) setenv("GANTRY_VULKAN_VALIDATION", "on", 1);
+  if (const std::size_t at = opened.output.rfind("opened "); at != std::string::npos) {
+    const std::string backend = opened.output.substr(at + 7, opened.output.find(':', at) - at - 7);
+    setenv("GANTRY_TEST_WRAPPED", (prefix() / "lib/gantry" / ("gantry-" + backend + ".so")).c_str(), 1);
+  }
+  gantry::set_log_callback(keep_message);
+}
+
+}  // namespace
+
+std::vector<std::string> take_log() {
+  const std::lock_guard lock(log_mutex);
+  return std::exchange(logged, {});
+}
+
+Fixture::Fixture() : device(gantry::open()), stream(device.create_stream()) {}
+
+Fixture::~Fixture() {
+  stream = {};
+  CHECK_NOTHROW([&] {
+    device.synchronize();
+    device.trim();
+    for (const auto kind : {gantry::MemoryKind::device, gantry::MemoryKind::pinned}) {
+      CHECK(device.pool_statistics(kind).reserved_bytes == 0);
+    }
+  }());
+  CHECK(take_log() == std::vector<std::string>{});
+}
+
+bool Fixture::lacks(Feature feature, const std::function<void()>& use) const {
+  if (device.supports(feature)) return false;
+  refused(unsupported, use, name(feature));
+  skip(device.id() + " lacks " + std::string(name(feature)));
+  return true;
+}
+
+bool Fixture::lacks(ModuleFormat format, const std::function<void()>& use) const {
+  if (device.supports(format)) return false;
+  refused(unsupported, use, "format " + std::string(name(format)));
+  skip(device.id() + " does not take the format " + std::string(name(format)));
+  return true;
+}
+
+Outcome Fixture::scenario(const std::string& name, Variables variables) const {
+  variables.emplace("GANTRY_BACKEND", device.id());
+  Outcome outcome = run("gantry-scenario", {name}, variables);
+  UNSCOPED_INFO(outcome.output);
+  return outcome;
+}
+
+gantry::Device Fixture::wrapped_device() const { return gantry::open("faulty:" + std::to_string(device.index())); }
+
+}  // namespace test
+
+int main(int argc, char** argv) { return test::run_session(argc, argv, test::prepare_environment); }

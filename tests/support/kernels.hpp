@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <gantry/gantry.hpp>
+
+#include "tests/support/files.hpp"
+
+namespace test {
+
+using Words = std::vector<std::uint32_t>;
+
+using Saxpy = void(int, float, const float*, float*);
+using Blend = void(std::uint32_t*, const std::uint32_t*, unsigned, unsigned);
+
+/// A kernel of tests/kernels, from whichever source the device takes.
+struct Source {
+  Source(gantry::Device device, const std::string& kernel)
+      : glsl(device.supports(gantry::ModuleFormat::glsl)),
+        path(data(glsl ? kernel + ".comp" : "kernels.cu")),
+        entry(glsl ? "main" : kernel) {}
+
+  bool glsl;
+  std::filesystem::path path;
+  std::string entry;
+};
+
+template <class Signature>
+gantry::Kernel<Signature> load_kernel(gantry::Device device, const std::string& name) {
+  const Source source(device, name);
+  return device.load_module(source.path).template kernel<Signature>(source.entry);
+}
+
+inline void blend_on_cpu(std::span<std::uint32_t> to, std::span<const std::uint32_t> from, std::uint32_t salt) {
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] = to[i] * 33 + from[to.size() - 1 - i] + salt;
+}
+
+inline void launch_blend(gantry::StreamRef stream, const gantry::Kernel<Blend>& blend, gantry::View<std::uint32_t> to,
+                         gantry::View<const std::uint32_t> from, std::uint32_t salt) {
+  stream.launch(blend, gantry::cover(to.size()), to, from, static_cast<unsigned>(to.size()), salt);
+}
+
+/// Values without a period, so that a misplaced one shows.
+template <class T = std::uint32_t>
+std::vector<T> noise(std::size_t count, std::uint64_t seed = 1) {
+  std::vector<T> values(count);
+  for (T& value : values) {
+    seed = seed * 6364136223846793005U + 1442695040888963407U;
+    value = static_cast<T>(seed >> 32U);
+  }
+  return values;
+}
+
+}  // namespace test

@@ -1,0 +1,62 @@
+#define CATCH_CONFIG_RUNNER
+#include "tests/support/session.hpp"
+
+#include <iostream>
+
+#include "tests/support/catch.hpp"
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+using Listener = Catch::EventListenerBase;
+using Catch::Clara::Opt;
+#else
+using Listener = Catch::TestEventListenerBase;
+using Catch::clara::Opt;
+#endif
+
+namespace {
+
+struct Tally {
+  int passed = 0;
+  int failed = 0;
+  int skipped = 0;
+  bool skipping = false;
+  std::string selector;
+} tally;
+
+struct Counter : Listener {
+  using Listener::Listener;
+
+  void testCaseEnded(const Catch::TestCaseStats& stats) override {
+    ++(stats.totals.assertions.failed != 0 ? tally.failed : tally.skipping ? tally.skipped : tally.passed);
+    tally.skipping = false;
+  }
+};
+
+}  // namespace
+
+CATCH_REGISTER_LISTENER(Counter)
+
+const std::string& test::selector() { return tally.selector; }
+
+void test::skip(const std::string& reason) {
+  tally.skipping = true;
+  std::cout << "skipped \"" << Catch::getResultCapture().getCurrentTestName() << "\": " << reason << '\n';
+}
+
+int test::run_session(int argc, char** argv, void (*before_tests)()) {
+  Catch::Session session;
+  session.cli(session.cli() |
+              Opt(tally.selector, "selector")["--backend"]("the device to test, as GANTRY_BACKEND names it"));
+  if (const int status = session.applyCommandLine(argc, argv); status != 0) return status;
+  if (session.config().listTests() || session.config().listTags() || session.config().showHelp()) return session.run();
+#if !__has_include(<catch2/catch_test_macros.hpp>)
+  if (session.config().listTestNamesOnly()) return session.run();
+#endif
+  before_tests();
+  const int status = session.run();
+  std::cout << tally.passed << " passed, " << tally.failed << " failed, " << tally.skipped << " skipped"
+            << std::endl;  // NOLINT(performance-avoid-endl)
+  return status != 0 || tally.passed + tally.skipped == 0 ? 1 : 0;
+}

@@ -1,0 +1,70 @@
+// What the public headers accept and refuse at compile time. Constants that do not fit are in tests/package, since
+// only a failing compilation shows them.
+
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include <gantry/gantry.hpp>
+
+#include "tests/support/catch.hpp"
+
+using namespace gantry;
+
+namespace {
+
+template <class Parameter, class Given>
+constexpr bool passes =
+    requires(StreamRef stream, Kernel<void(Parameter)> kernel) { stream.launch(kernel, {}, std::declval<Given>()); };
+
+template <class From, class To>
+constexpr bool copies = requires(StreamRef stream) { stream.copy(std::declval<From>(), std::declval<To>()); };
+
+template <class... Types>
+constexpr bool are_owners =
+    ((std::is_nothrow_default_constructible_v<Types> && std::is_nothrow_move_assignable_v<Types> &&
+      !std::is_copy_constructible_v<Types> && std::is_constructible_v<bool, Types>) &&
+     ...);
+
+}  // namespace
+
+TEST_CASE("a pointer parameter takes device memory of its type or nullptr, and nothing else", "[api]") {
+  STATIC_REQUIRE(passes<float*, Buffer<float>&>);
+  STATIC_REQUIRE(passes<float*, const View<float>&>);
+  STATIC_REQUIRE(passes<const float*, const Buffer<float>&>);
+  STATIC_REQUIRE(passes<void*, Buffer<float>&>);
+  STATIC_REQUIRE(passes<float*, std::nullptr_t>);
+  STATIC_REQUIRE(!passes<float*, float*>);
+  STATIC_REQUIRE(!passes<float*, const Buffer<float>&>);
+  STATIC_REQUIRE(!passes<float*, View<const float>>);
+  STATIC_REQUIRE(!passes<float*, Buffer<int>&>);
+  STATIC_REQUIRE(!passes<float*, std::vector<float>&>);
+  STATIC_REQUIRE(!passes<float*, PinnedBuffer<float>&>);
+}
+
+TEST_CASE("a scalar parameter takes what converts without loss", "[api]") {
+  STATIC_REQUIRE(passes<double, float>);
+  STATIC_REQUIRE(passes<long, unsigned>);
+  STATIC_REQUIRE(!passes<int, float>);
+  STATIC_REQUIRE(!passes<bool, int>);
+  STATIC_REQUIRE(!passes<bool, Buffer<int>&>);
+  STATIC_REQUIRE(!passes<long, float*>);
+}
+
+TEST_CASE("a copy needs one element type, and a target that can be written", "[api]") {
+  STATIC_REQUIRE(copies<const std::vector<int>&, Buffer<int>&>);
+  STATIC_REQUIRE(copies<View<const int>, std::array<int, 2>&>);
+  STATIC_REQUIRE(copies<Buffer<int>, std::span<int>>);
+  STATIC_REQUIRE(!copies<std::vector<float>&, Buffer<int>&>);
+  STATIC_REQUIRE(!copies<Buffer<int>&, const std::vector<int>&>);
+  STATIC_REQUIRE(!copies<Buffer<int>&, const Buffer<int>&>);
+  STATIC_REQUIRE(!copies<int*, Buffer<int>&>);
+}
+
+TEST_CASE("owners move, and handles copy", "[api]") {
+  STATIC_REQUIRE(are_owners<Stream, Event, Module, Graph, GraphExec, Buffer<int>, PinnedBuffer<int>>);
+  STATIC_REQUIRE(std::is_trivially_copyable_v<Device> && std::is_trivially_copyable_v<StreamRef> &&
+                 std::is_trivially_copyable_v<View<int>>);
+  STATIC_REQUIRE(std::is_copy_assignable_v<Kernel<void()>> && std::is_nothrow_copy_constructible_v<Error>);
+  STATIC_REQUIRE(Dim3(std::size_t{2}, short{3}) == Dim3(2, 3, 1));
+}
