@@ -47,7 +47,10 @@ Block* grow(DeviceState& device, Pool pool, std::size_t bytes, std::size_t segme
   const auto attempt = [&](Frees frees, std::size_t segment_size) {
     reclaim(device, frees);
     Block* block = device.ledger.take(pool, bytes, ordered_on);
-    return block != nullptr ? block : grow(device, pool, bytes, segment_size, refusal);
+    if (block != nullptr) return block;
+    if (frees != Frees::now && device.ledger.is_bloated(pool, segment_size)) reclaim(device, Frees::now);
+    block = grow(device, pool, bytes, segment_size, refusal);
+    return block != nullptr || frees != Frees::now ? block : device.ledger.take(pool, bytes, ordered_on, Fit::any);
   };
 
   if (Block* block = attempt(Frees::when_cheap, roomy)) return block;

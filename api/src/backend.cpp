@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/src/device_state.hpp"
+#include "api/src/reclaim.hpp"
 #include "api/src/workers.hpp"
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
@@ -83,7 +84,7 @@ void stop_latest_device() {
     phase = Phase::exiting;
     stop_workers();
   }
-  device.stop();
+  stop(device);
 }
 
 }  // namespace

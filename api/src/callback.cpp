@@ -41,8 +41,9 @@ void enqueue_callback(StreamState& stream, std::shared_ptr<void> closure, void (
   auto callback = std::make_unique<Callback>(Callback{std::move(closure), invoke});
   stream.enqueue([&](backend::Stream& target, Retained* capture) {
     if (capture != nullptr) {
-      const backend::HostCall call{&run<false>, callback.get()};
-      capture->add(std::move(callback));
+      auto kept = std::make_shared<Callback>(*callback);
+      const backend::HostCall call{&run<false>, kept.get()};
+      capture->add(std::move(kept));
       for (const void* byte : uses) capture->add(stream.device().ledger, Pool::pinned, byte);
       return target.call(call);
     }

@@ -57,8 +57,7 @@ void Device::copy_and_wait(const Range& from, const Range& to, std::size_t size,
 }
 
 void Device::synchronize(Location where) const {
-  // As for a stream: a static object's destructor may wait once more.
-  if (state_ != nullptr && state_->is_stopped() && state_->ledger.is_idle()) return;
+  if (state_ != nullptr && state_->is_past_waiting()) return;
   enter(where, [&] {
     DeviceState& device = usable(state_);
     if (device.captures.this_thread_captures()) {

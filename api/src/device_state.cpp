@@ -9,15 +9,14 @@ namespace gantry::detail {
 
 void CaptureGate::begin_capture() {
   std::unique_lock lock(mutex_);
-  waits_over_.wait(lock, [&] { return waits_ == 0; });
+  // First, so that no new wait begins meanwhile.
   capturers_.push_back(std::this_thread::get_id());
-  ++active_;
+  waits_over_.wait(lock, [&] { return waits_ == 0; });
 }
 
 void CaptureGate::end_capture() noexcept {
   const std::lock_guard lock(mutex_);
   capturers_.erase(std::ranges::find(capturers_, std::this_thread::get_id()));
-  --active_;
 }
 
 bool CaptureGate::this_thread_captures() const {
@@ -112,6 +111,15 @@ void DeviceState::stop() noexcept {
   stopped_ = true;
   healthy_ = false;
   driver->shut_down();
+}
+
+bool DeviceState::warn_if_busy() const {
+  if (!ledger.is_idle()) {
+    log(LogLevel::warning, text::join(label,
+                                      " stopped for exit before a static object waited for it, so some work may not "
+                                      "have run; wait before main returns"));
+  }
+  return true;
 }
 
 void DeviceState::refuse_unhealthy() const {

@@ -19,12 +19,12 @@ namespace gantry::detail {
 
 class Backend;
 
-/// Keeps Gantry's captures apart from a wait for the whole device, which would invalidate them.
+/// Keeps Gantry's captures apart from the calls that wait for the whole device, which would invalidate them.
 class CaptureGate {
  public:
   void begin_capture();
   void end_capture() noexcept;
-  bool any_capture() const noexcept { return active_.load() != 0; }
+
   bool this_thread_captures() const;
 
   /// Runs `wait` unless a capture is under way, and holds back new ones meanwhile. Returns whether it ran.
@@ -46,7 +46,7 @@ class CaptureGate {
   mutable std::mutex mutex_;
   std::condition_variable waits_over_;
   std::vector<std::thread::id> capturers_;
-  std::atomic<std::size_t> active_{0};
+
   std::size_t waits_ = 0;
 };
 
@@ -80,6 +80,9 @@ struct DeviceState {
   /// The process is exiting.
   void stop() noexcept;
   bool is_stopped() const noexcept { return stopped_; }
+  /// Whether the device has stopped, so that a wait must just return: it is in a static object's destructor, where an
+  /// exception would end the process. Warns if work may not have run.
+  bool is_past_waiting() const { return stopped_.load(std::memory_order_relaxed) && warn_if_busy(); }
 
   bool supports(Feature feature) const noexcept;
   void require_feature(Feature feature, std::string_view asked) const;
@@ -108,6 +111,7 @@ struct DeviceState {
  private:
   [[noreturn]] void raise(const backend::Status& status);
   [[noreturn]] void refuse_unhealthy() const;
+  bool warn_if_busy() const;
   [[noreturn]] void refuse_foreign(const DeviceState& other, const char* noun) const;
 
   /// Neither of the next two is set.

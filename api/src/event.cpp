@@ -41,7 +41,8 @@ Event Device::create_event(const EventOptions& options, Location where) const {
     DeviceState& device = usable(state_);
     reclaim_if_pending(device);
     auto state = std::make_unique<EventState>(device, options.timing);
-    device.check(device.driver->create_event(options.timing && device.supports(Feature::event_timing), state->event));
+    const bool timing = options.timing && device.supports(Feature::event_timing);
+    with_room(device, [&] { return device.driver->create_event(timing, state->event); });
     return Access::make<Event>(Owner<EventState>(state.release()));
   });
 }
@@ -58,6 +59,7 @@ bool Event::query(Location where) const {
 }
 
 void Event::synchronize(Location where) const {
+  if (state_ && state_->device.is_past_waiting()) return;
   enter(where, [&] {
     EventState& state = usable_event(*this);
     state.device.check(state.event->synchronize());

@@ -37,7 +37,7 @@ namespace {
 /// A capture under way. Unless finished, it is abandoned.
 class Capture {
  public:
-  explicit Capture(StreamState& stream) : stream_(stream), graph_(new GraphState(stream.device())) {
+  explicit Capture(StreamState& stream) : stream_(stream.shared_from_this()), graph_(new GraphState(stream.device())) {
     stream.device().captures.begin_capture();
     try {
       stream.begin_capture(graph_->retained);
@@ -53,19 +53,20 @@ class Capture {
   }
 
   Graph finish() {
-    stream_.device().check(end());
+    stream_->device().check(end());
     return Access::make<Graph>(std::move(graph_));
   }
 
  private:
   backend::Status end() noexcept {
     open_ = false;
-    backend::Status status = stream_.end_capture(graph_->graph);
+    backend::Status status = stream_->end_capture(graph_->graph);
     graph_->device.captures.end_capture();
     return status;
   }
 
-  StreamState& stream_;
+  /// The body may destroy the stream's owner.
+  std::shared_ptr<StreamState> stream_;
   Owner<GraphState> graph_;
   bool open_ = true;
 };
@@ -77,7 +78,6 @@ void Release::operator()(GraphState* graph) const noexcept { defer(graph); }
 void Release::operator()(ExecutableState* executable) const noexcept { defer(executable); }
 
 Graph StreamRef::capture_untyped(void* body, void (*invoke)(void*), Location where) const {
-  // The body may destroy the stream's owner. The stream itself stays, since nothing is destroyed during a capture.
   Capture capture = enter(where, [&] {
     StreamState& stream = usable(state_);
     reclaim_if_pending(stream.device());
@@ -108,8 +108,10 @@ GraphExec Graph::instantiate(Location where) const {
     GraphState& graph = require(state_, "graph");
     reclaim_if_pending(usable(&graph.device));
     auto state = std::make_unique<ExecutableState>(graph);
-    const std::lock_guard lock(graph.mutex);
-    graph.device.check(graph.graph->instantiate(state->executable));
+    with_room(graph.device, [&] {
+      const std::lock_guard lock(graph.mutex);
+      return graph.graph->instantiate(state->executable);
+    });
     return Access::make<GraphExec>(Owner<ExecutableState>(state.release()));
   });
 }

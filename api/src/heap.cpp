@@ -22,6 +22,8 @@ constexpr std::array<Tier, tier_count> tiers{
 /// How many blocks of a request's own bin are tried. Some of them may be too small, unlike those of any higher bin.
 constexpr int tries_in_own_bin = 8;
 
+constexpr std::size_t tolerated_cache = 256 * mebibyte;
+
 unsigned tier_of(std::size_t bytes) noexcept {
   return bytes <= tiers[1].smallest ? 0 : bytes <= tiers[2].smallest ? 1 : 2;
 }
@@ -70,8 +72,19 @@ void remove(FreeList& list, Block* block) noexcept {
   block->list = nullptr;
 }
 
-Block* find_fit(const FreeList& list, std::size_t bytes) noexcept {
+/// Large blocks are few, so they are simply searched.
+Block* find_snug_fit(const FreeList& list, unsigned tier, std::size_t bytes) noexcept {
+  for (unsigned index = bin_of(tier, bytes); index <= bin_of(tier, 2 * bytes); ++index) {
+    for (Block* block = list.bins[tier][index]; block != nullptr; block = block->in_bin.next) {
+      if (block->size >= bytes && block->segment->size <= 2 * bytes) return block;
+    }
+  }
+  return nullptr;
+}
+
+Block* find_fit(const FreeList& list, std::size_t bytes, Fit fit) noexcept {
   const unsigned tier = tier_of(bytes);
+  if (tier == tier_count - 1 && fit == Fit::snug) return find_snug_fit(list, tier, bytes);
   const unsigned index = bin_of(tier, bytes);
   Block* block = list.bins[tier][index];
   for (int tries = 0; block != nullptr && tries < tries_in_own_bin; ++tries, block = block->in_bin.next) {
@@ -89,8 +102,12 @@ std::size_t Heap::segment_size_for(std::size_t bytes) noexcept {
   return round_up(bytes, tiers[tier_of(bytes)].segment);
 }
 
-Block* Heap::take(FreeList& list, std::size_t bytes) {
-  Block* block = find_fit(list, bytes);
+bool Heap::is_bloated(std::size_t bytes) const noexcept {
+  return reserved_ + bytes > 2 * std::max(peak_, reserved_ - shared_.bytes + bytes) + tolerated_cache;
+}
+
+Block* Heap::take(FreeList& list, std::size_t bytes, Fit fit) {
+  Block* block = find_fit(list, bytes, fit);
   if (block == nullptr) return nullptr;
   if (block->size > bytes) return hand_out(split_front(block, bytes));
   remove(list, block);
@@ -106,6 +123,7 @@ Block* Heap::add(std::unique_ptr<Segment> segment, std::size_t bytes) {
   segment->tier = tier_of(bytes);
   segments_.emplace(whole->segment->start(), std::move(segment));
   reserved_ += whole->size;
+  peak_ = std::max(peak_, reserved_ - shared_.bytes);
   if (whole->size == bytes) return hand_out(whole);
   insert(shared_, whole);
   return hand_out(split_front(whole, bytes));

@@ -70,6 +70,11 @@ struct FreeList {
   std::size_t bytes = 0;
 };
 
+enum class Fit {
+  snug,  ///< A large request passes over a segment of more than twice its size, which it would pin.
+  any,
+};
+
 /// Splits segments into blocks and joins them again. It takes no lock and calls no driver. A free block is in the
 /// heap's own list, for any stream, or in the list of the one stream that may still be using it.
 class Heap {
@@ -80,10 +85,13 @@ class Heap {
   FreeList& shared() noexcept { return shared_; }
   std::size_t used_bytes() const noexcept { return used_; }
   std::size_t reserved_bytes() const noexcept { return reserved_; }
+  std::size_t cached_bytes() const noexcept { return shared_.bytes; }
+  /// Whether growing by `bytes` would reserve more than twice the most that was ever needed at once.
+  bool is_bloated(std::size_t bytes) const noexcept;
   std::size_t pending_bytes() const noexcept { return reserved_ - used_ - shared_.bytes; }
 
   /// A block of exactly `bytes`, a multiple of the alignment, with one reference. Null if the list has none.
-  Block* take(FreeList& list, std::size_t bytes);
+  Block* take(FreeList& list, std::size_t bytes, Fit fit = Fit::snug);
   /// Adds a segment, and takes its first `bytes`.
   Block* add(std::unique_ptr<Segment> segment, std::size_t bytes);
   /// Whether that was the last reference. The block must then be given to a list, now or later.
@@ -112,6 +120,8 @@ class Heap {
   Block* spare_nodes_ = nullptr;
   std::size_t used_ = 0;
   std::size_t reserved_ = 0;
+  /// Of what is not cached, as seen whenever a segment is added.
+  std::size_t peak_ = 0;
 };
 
 }  // namespace gantry::detail

@@ -43,14 +43,6 @@ Dim3 block_for(const KernelState& kernel, const Extents& threads) {
        " blocks, but ", kernel.device->label, " allows ", kernel.max_grid, "; let each thread do more");
 }
 
-void cover_threads(const KernelState& kernel, const Extents& threads, backend::Launch& launch) {
-  launch.block = block_for(kernel, threads);
-  const Extents grid{divide_up(threads[0], launch.block.x), divide_up(threads[1], launch.block.y),
-                     divide_up(threads[2], launch.block.z)};
-  if (std::ranges::max(grid) > UINT32_MAX && std::ranges::min(grid) != 0) refuse_grid(kernel, grid);
-  launch.grid = std::ranges::min(grid) == 0 ? Dim3(0) : Dim3(grid[0], grid[1], grid[2]);
-}
-
 [[noreturn]] void refuse_block(const KernelState& kernel, const Dim3& block) {
   const std::string asked = text::join("launch of '", kernel.name, "' has blocks of ", block, " threads");
   if (!within({}, block)) fail(ErrorCode::invalid_argument, asked, "; each axis needs at least 1");
@@ -68,6 +60,15 @@ void cover_threads(const KernelState& kernel, const Extents& threads, backend::L
   fail(ErrorCode::limit_exceeded, "launch of '", kernel.name, "' needs ", dynamic_bytes, " bytes of shared memory",
        static_bytes != 0 ? text::join(" beside its static ", static_bytes) : "", ", but ", kernel.device->label,
        " allows ", kernel.device->properties.limits.max_shared_bytes, "; use a smaller tile");
+}
+
+void cover_threads(const KernelState& kernel, const Extents& threads, backend::Launch& launch) {
+  if (launch.block == Dim3(0, 0, 0)) launch.block = block_for(kernel, threads);
+  if (!within({}, launch.block)) refuse_block(kernel, launch.block);
+  const Extents grid{divide_up(threads[0], launch.block.x), divide_up(threads[1], launch.block.y),
+                     divide_up(threads[2], launch.block.z)};
+  if (std::ranges::max(grid) > UINT32_MAX && std::ranges::min(grid) != 0) refuse_grid(kernel, grid);
+  launch.grid = std::ranges::min(grid) == 0 ? Dim3(0) : Dim3(grid[0], grid[1], grid[2]);
 }
 
 void validate(const KernelState& kernel, const backend::Launch& launch) {

@@ -42,14 +42,19 @@ bool Ledger::is_idle() const {
   return streams_are_idle();
 }
 
-Block* Ledger::take(Pool pool, std::size_t bytes, Timeline* ordered_on) {
+Block* Ledger::take(Pool pool, std::size_t bytes, Timeline* ordered_on, Fit fit) {
   if (!caches(pool)) return nullptr;
   const std::lock_guard lock(mutex_);
   Heap& from = heap(pool);
   if (ordered_on != nullptr) {
-    if (Block* block = from.take(ordered_on->reusable, bytes)) return block;
+    if (Block* block = from.take(ordered_on->reusable, bytes, fit)) return block;
   }
-  return from.take(from.shared(), bytes);
+  return from.take(from.shared(), bytes, fit);
+}
+
+bool Ledger::is_bloated(Pool pool, std::size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  return caches(pool) && heap(pool).is_bloated(bytes);
 }
 
 Block* Ledger::add(Pool pool, std::unique_ptr<Segment> segment, std::size_t bytes) {
@@ -130,35 +135,52 @@ bool Ledger::sweep() {
   return has_garbage;
 }
 
-Garbage Ledger::take_garbage(Frees frees) {
+Garbage Ledger::take_garbage() {
   Garbage garbage;
   const std::lock_guard lock(mutex_);
   garbage.streams.reserve(retired_);
-  garbage.objects.reserve(ready_.size());
-
   // A batch may still name a finished stream, but gives memory only to one that it waits for.
   std::erase_if(streams_, [&](const Entry& entry) {
     const Timeline& timeline = *entry.timeline;
-    const bool finished = timeline.retired && timeline.has_passed(timeline.submitted) && timeline.reusable.bytes == 0 &&
-                          timeline.staged.bytes == 0;
+    const bool finished =
+        timeline.retired && timeline.is_idle() && timeline.reusable.bytes == 0 && timeline.staged.bytes == 0;
     if (finished) garbage.streams.push_back(entry.stream);
     return finished;
   });
   retired_ -= garbage.streams.size();
+  take_ready(false, garbage);
+  return garbage;
+}
 
-  const bool may_block = frees == Frees::now || frees_are_cheap();
+bool Ledger::frees_are_due() const {
+  const std::lock_guard lock(mutex_);
+  const std::size_t count =
+      static_cast<std::size_t>(std::ranges::count_if(ready_, &Deferred::may_block)) + unpooled_to_free_;
+  if (count == 0) return false;
+  const std::size_t unpooled_bytes =
+      pooling_ ? 0 : heap(Pool::device).cached_bytes() + heap(Pool::pinned).cached_bytes();
+  return count > most_blocking_frees || unpooled_bytes > most_unpooled_bytes || streams_are_idle();
+}
+
+Garbage Ledger::take_blocking_garbage(Frees frees) {
+  Garbage garbage;
+  const std::lock_guard lock(mutex_);
+  take_ready(true, garbage);
+  for (const Pool pool : {Pool::device, Pool::pinned, Pool::staging}) {
+    if (caches(pool) && frees != Frees::now) continue;
+    for (auto& memory : heap(pool).remove_free_segments()) garbage.objects.push_back(std::move(memory));
+  }
+  unpooled_to_free_ = 0;
+  return garbage;
+}
+
+void Ledger::take_ready(bool blocking, Garbage& garbage) {
+  garbage.objects.reserve(ready_.size());
   std::erase_if(ready_, [&](Deferred* object) {
-    if (object->may_block() && !may_block) return false;
+    if (object->may_block() != blocking) return false;
     garbage.objects.emplace_back(object);
     return true;
   });
-
-  for (const Pool pool : {Pool::device, Pool::pinned, Pool::staging}) {
-    if (caches(pool) ? frees != Frees::now : !may_block) continue;
-    for (auto& memory : heap(pool).remove_free_segments()) garbage.objects.push_back(std::move(memory));
-  }
-  if (may_block) unpooled_to_free_ = 0;
-  return garbage;
 }
 
 PoolStatistics Ledger::statistics(Pool pool) const {
@@ -222,19 +244,8 @@ void Ledger::sweep_batches() {
   }
 }
 
-bool Ledger::frees_are_cheap() const noexcept {
-  const auto blocking = static_cast<std::size_t>(std::ranges::count_if(ready_, &Deferred::may_block));
-  if (blocking + unpooled_to_free_ > most_blocking_frees) return true;
-  const auto idle_bytes = [&](Pool pool) {
-    return heap(pool).reserved_bytes() - heap(pool).used_bytes() - heap(pool).pending_bytes();
-  };
-  if (!pooling_ && idle_bytes(Pool::device) + idle_bytes(Pool::pinned) > most_unpooled_bytes) return true;
-  return streams_are_idle();
-}
-
 bool Ledger::streams_are_idle() const noexcept {
-  return std::ranges::all_of(streams_,
-                             [](const Entry& entry) { return entry.timeline->has_passed(entry.timeline->submitted); });
+  return std::ranges::all_of(streams_, [](const Entry& entry) { return entry.timeline->is_idle(); });
 }
 
 }  // namespace gantry::detail

@@ -57,7 +57,9 @@ class Ledger {
   bool is_idle() const;
 
   /// A cached block that is ready on every stream, or in order on the given one. Null if there is none.
-  Block* take(Pool pool, std::size_t bytes, Timeline* ordered_on);
+  Block* take(Pool pool, std::size_t bytes, Timeline* ordered_on, Fit fit = Fit::snug);
+  /// Whether the pool caches so much that it should give some back before it grows by `bytes`.
+  bool is_bloated(Pool pool, std::size_t bytes) const;
   Block* add(Pool pool, std::unique_ptr<Segment> segment, std::size_t bytes);
   /// The block of the pool that holds this byte, with a reference added; null if there is none.
   Block* share(Pool pool, const void* byte);
@@ -76,7 +78,11 @@ class Ledger {
   bool has_pending() const noexcept { return has_pending_.load(std::memory_order_relaxed); }
   /// Moves on whatever the streams are known to have passed. True if `take_garbage` may then have something.
   bool sweep();
-  Garbage take_garbage(Frees frees);
+  /// What can be destroyed without waiting for the device.
+  Garbage take_garbage();
+  /// Whether there is anything of the other kind, and `Frees::when_cheap` holds.
+  bool frees_are_due() const;
+  Garbage take_blocking_garbage(Frees frees);
 
   PoolStatistics statistics(Pool pool) const;
 
@@ -110,8 +116,8 @@ class Ledger {
   Batch& current_batch();
   void free_now(Block* block) noexcept;
   void sweep_batches();
+  void take_ready(bool blocking, Garbage& garbage);
   bool streams_are_idle() const noexcept;
-  bool frees_are_cheap() const noexcept;
 
   const bool pooling_;
   mutable std::mutex mutex_;

@@ -42,7 +42,7 @@ Module load(DeviceState& device, backend::Code code, const ModuleOptions& option
         {code, device.properties.architecture, options.defines, options.include_paths}, binary, state->log));
     code = std::move(binary);
   }
-  device.check(device.driver->load(code, state->module));
+  with_room(device, [&] { return device.driver->load(code, state->module); });
 
   std::shared_ptr<ModuleState> shared(state.release(), &defer<ModuleState>);
   std::vector<std::string> symbols;
@@ -56,7 +56,7 @@ Module load(DeviceState& device, backend::Code code, const ModuleOptions& option
 const KernelState& load_kernel(ModuleState& module, const Symbol& symbol) {
   if (const auto found = module.kernels.find(symbol.mangled); found != module.kernels.end()) return found->second;
   std::unique_ptr<backend::Kernel> kernel;
-  module.device.check(module.module->find_kernel(symbol.mangled, kernel));
+  with_room(module.device, [&] { return module.module->find_kernel(symbol.mangled, kernel); });
 
   const backend::KernelInfo& info = kernel->info();
   const DeviceLimits& limits = module.device.properties.limits;

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <numeric>
+
 #include <optional>
 #include <vector>
 
@@ -41,35 +41,44 @@ Selection parse_selector(std::string_view selector, std::string_view origin) {
   return {found->get(), index};
 }
 
-/// Indices, best first: discrete, integrated, other, software; and otherwise in the backend's own order.
+/// Discrete, integrated, other, software; and otherwise in the backend's own order.
 std::vector<int> by_preference(Backend& backend) {
   const auto devices = backend.driver().devices();
-  std::vector<int> order(devices.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int index) {
-    const DeviceKind kind = devices[static_cast<std::size_t>(index)].kind;
-    return kind == DeviceKind::discrete ? 0 : kind == DeviceKind::integrated ? 1 : kind == DeviceKind::other ? 2 : 3;
-  });
+  std::vector<int> order;
+  for (const DeviceKind kind :
+       {DeviceKind::discrete, DeviceKind::integrated, DeviceKind::other, DeviceKind::software}) {
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      if (devices[i].kind == kind) order.push_back(static_cast<int>(i));
+    }
+  }
   return order;
+}
+
+/// The backend's best device that starts. Warns of each that is passed over, and throws if that is all of them.
+DeviceState& open_best_of(Backend& backend) {
+  const std::vector<int> order = by_preference(backend);
+  for (std::size_t i = 0; i + 1 < order.size(); ++i) {
+    try {
+      return backend.open(order[i]);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
+      log(LogLevel::warning, text::summary(error.details()));
+    }
+  }
+  return backend.open(order.back());
 }
 
 DeviceState& open_best() {
   std::vector<std::string> reasons;
   for (const auto& backend : all_backends()) {
-    if (!backend->is_standard()) continue;
-    std::vector<int> order;
+    bool has_devices = false;
     try {
-      order = by_preference(*backend);
+      has_devices = backend->is_standard() && !backend->driver().devices().empty();
+      if (has_devices) return open_best_of(*backend);
     } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
       reasons.push_back(text::summary(error.details()));
-    }
-    for (const int index : order) {
-      try {
-        return backend->open(index);
-      } catch (const Error& error) {
-        if (error.code() != ErrorCode::unavailable) throw;
-        log(LogLevel::warning, reasons.emplace_back(text::summary(error.details())) + "; trying the next device");
-      }
+      if (has_devices) log(LogLevel::warning, reasons.back());
     }
   }
   fail(ErrorCode::unavailable, "no device is available:\n  ", text::list(reasons, "\n  "));
@@ -100,7 +109,7 @@ Device open(std::string_view selector, Location where) {
     const std::string chosen = given ? std::string(selector) : os::environment("GANTRY_BACKEND");
     if (text::trim(chosen).empty()) return Device(&open_best());
     const auto [backend, index] = parse_selector(chosen, given ? "the selector" : "GANTRY_BACKEND");
-    return Device(&backend->open(index ? *index : by_preference(*backend).front()));
+    return Device(index ? &backend->open(*index) : &open_best_of(*backend));
   });
 }
 

@@ -7,24 +7,37 @@
 #include "api/src/stream_state.hpp"
 
 namespace gantry::detail {
-namespace {
-
-bool any_capture(DeviceState& device) {
-  return device.captures.any_capture() ||
-         std::ranges::any_of(device.ledger.streams(), &StreamState::in_foreign_capture);
-}
-
-}  // namespace
 
 void reclaim(DeviceState& device, Frees frees) {
   // Destroying a graph releases what it retained, so go round until nothing more comes of it.
-  for (bool more = true; more;) {
+  do {
     for (const auto& stream : device.ledger.streams()) stream->advance();
     if (!device.ledger.sweep() && frees != Frees::now) return;
-    if (any_capture(device)) return;
-    more = !device.ledger.take_garbage(frees).empty();
-  }
+  } while (!device.ledger.take_garbage().empty());
   if (frees == Frees::now) device.events.clear();
+
+  if (frees != Frees::now && !device.ledger.frees_are_due()) return;
+  if (std::ranges::any_of(device.ledger.streams(), &StreamState::in_foreign_capture)) return;
+  device.captures.unless_capturing([&] { device.ledger.take_blocking_garbage(frees); });
+}
+
+bool made_room(DeviceState& device, const backend::Status& failure) {
+  if (failure.failure().code != ErrorCode::out_of_memory) return false;
+  reclaim(device, Frees::now);
+  return true;
+}
+
+void stop(DeviceState& device) noexcept {
+  try {
+    for (const auto& stream : device.ledger.streams()) {
+      Timeline& timeline = stream->timeline();
+      if (timeline.external) continue;  // The program may have destroyed the handle by now.
+      timeline.awaited = timeline.latest();
+      stream->advance();
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): then a later wait warns that it could not wait.
+  }
+  device.stop();
 }
 
 void wait_for_all(DeviceState& device) {

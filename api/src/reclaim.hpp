@@ -13,6 +13,23 @@ inline void reclaim_if_pending(DeviceState& device) {
   if (device.ledger.has_pending()) reclaim(device);
 }
 
+/// Whether the failure is for want of memory. If so, the pools have given back what they could.
+bool made_room(DeviceState& device, const backend::Status& failure);
+
+/// Makes a call of the backend, and once more if memory had to be freed for it. Throws its failure.
+template <class Call>
+void with_room(DeviceState& device, const Call& call) {
+  for (bool first = true;; first = false) {
+    const backend::Status status = call();
+    if (status.ok()) [[likely]]
+      return;
+    if (!first || !made_room(device, status)) device.check(status);
+  }
+}
+
+/// For exit: learns what has finished, without waiting, and stops the device.
+void stop(DeviceState& device) noexcept;
+
 /// Waits for every stream, and for the whole device unless that would break a capture.
 void wait_for_all(DeviceState& device);
 

@@ -87,7 +87,11 @@ bool agrees_with_source(std::string_view type, const ParameterType& given) {
   strip_qualifiers(type);
   const ValueType value = parse_value(type);
   if (differ(value, given.value)) return false;
-  if (!strip_suffix(type, "*")) return given.value.kind != Kind::pointer || type.ends_with(')') || type.ends_with(']');
+  if (!strip_suffix(type, "*")) {
+    // These may be pointers all the same: to a function, to an array, or behind a name such as `T::pointer`.
+    return given.value.kind != Kind::pointer || type.ends_with(')') || type.ends_with(']') ||
+           type.find("::") != std::string_view::npos;
+  }
   const bool is_const = strip_qualifiers(type);
   return given.value.kind == Kind::pointer && !differ(parse_value(type), given.pointee) &&
          (is_const || !given.pointee_is_const);

@@ -44,9 +44,7 @@ bool StreamRef::query(Location where) const {
 }
 
 void StreamRef::synchronize(Location where) const {
-  // A static object's destructor often waits once more, and an exception there would end the process.
-  if (state_ != nullptr && state_->device().is_stopped() && state_->timeline().has_passed(state_->timeline().submitted))
-    return;
+  if (state_ != nullptr && state_->device().is_past_waiting()) return;
   enter(where, [&] {
     StreamState& stream = usable(state_);
     stream.synchronize();

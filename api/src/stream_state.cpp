@@ -10,7 +10,8 @@ StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> s
 Stream StreamState::create(DeviceState& device, int priority) {
   const PriorityRange range = device.driver->capabilities().priorities;
   std::unique_ptr<backend::Stream> stream;
-  device.check(device.driver->create_stream(std::clamp(priority, range.highest, range.lowest), stream));
+  with_room(device,
+            [&] { return device.driver->create_stream(std::clamp(priority, range.highest, range.lowest), stream); });
   return enrol(std::make_shared<StreamState>(device, std::move(stream)));
 }
 
@@ -114,14 +115,14 @@ bool StreamState::wait_for(std::uint64_t count) {
     if (marked_ < count && can_mark()) mark();
   }
   std::unique_lock lock(markers_mutex_);
-  const auto found = std::ranges::find_if(markers_, [&](const Marker& marker) { return marker.count >= count; });
-  if (found == markers_.end()) return timeline_->has_passed(count);
-  const Marker marker = *found;
+  if (markers_.empty()) return timeline_->has_passed(count);
+  const auto [reached, event] = *std::find_if(markers_.begin(), std::prev(markers_.end()),
+                                              [&](const Marker& marker) { return marker.count >= count; });
   lock.unlock();
-  device_.check(marker.event->synchronize());
-  timeline_->complete(marker.count);
+  device_.check(event->synchronize());
+  timeline_->complete(reached);
   poll_markers();
-  return true;
+  return timeline_->has_passed(count);
 }
 
 void StreamState::retire() noexcept {

@@ -9,6 +9,7 @@
 #include <gantry/stream.hpp>
 
 #include "api/src/device_state.hpp"
+#include "api/src/reclaim.hpp"
 #include "api/src/retained.hpp"
 #include "api/src/timeline.hpp"
 #include "backends/contract/stream.hpp"
@@ -32,9 +33,15 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   /// going into a graph.
   template <class Operation>
   void enqueue(const Operation& operation) {
-    const std::lock_guard lock(mutex_);
-    device_.check(operation(*stream_, capture_.get()));
-    if (!capture_) ++timeline_->submitted;
+    with_room(device_, [&] {
+      const std::lock_guard lock(mutex_);
+      if (capture_) [[unlikely]]
+        return operation(*stream_, capture_.get());
+      timeline_->begun.store(timeline_->submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+      backend::Status status = operation(*stream_, nullptr);
+      ++timeline_->submitted;
+      return status;
+    });
   }
 
   /// For an operation that cannot go into a graph.
@@ -61,7 +68,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   /// Finds out, without waiting, whether the stream has passed what releases wait for, and sets a marker if need be.
   void advance();
-  /// Waits until the stream has passed `count`. False if no marker can be set for it now.
+  /// Waits until the stream has passed `count`. If no marker can be set for it now, waits for the latest there is, and
+  /// returns false.
   bool wait_for(std::uint64_t count);
 
   /// The owner is gone.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -12,6 +13,8 @@ namespace gantry::detail {
 struct Timeline {
   /// Raised after each operation is enqueued.
   std::atomic<std::uint64_t> submitted{0};
+  /// Raised before. A callback can run, and destroy things, before the call that enqueues it has returned.
+  std::atomic<std::uint64_t> begun{0};
   /// As far as is known.
   std::atomic<std::uint64_t> completed{0};
   /// The most that a release waits for.
@@ -27,7 +30,17 @@ struct Timeline {
   FreeList staged;
 
   /// The count at which all work enqueued so far is done. Other code's work counts as one more operation.
-  std::uint64_t now() noexcept { return external.load(std::memory_order_relaxed) ? ++submitted : submitted.load(); }
+  std::uint64_t now() noexcept {
+    if (external.load(std::memory_order_relaxed)) ++submitted;
+    return latest();
+  }
+
+  std::uint64_t latest() const noexcept {
+    const std::uint64_t started = begun.load(std::memory_order_acquire);
+    return std::max(started, submitted.load());
+  }
+
+  bool is_idle() const noexcept { return has_passed(latest()); }
 
   bool has_passed(std::uint64_t count) const noexcept { return completed.load() >= count; }
 

@@ -115,8 +115,11 @@ class Buffer : public detail::Storage<T> {
 
   View<T> view() noexcept { return {this->device(), this->data(), this->size()}; }
   View<const T> view() const noexcept { return {this->device(), this->data(), this->size()}; }
-  operator View<T>() noexcept { return view(); }
-  operator View<const T>() const noexcept { return view(); }
+  operator View<T>() & noexcept { return view(); }
+  operator View<const T>() const& noexcept { return view(); }
+  /// A view of a temporary would dangle.
+  operator View<T>() && = delete;
+  operator View<const T>() const&& = delete;
 
   View<T> subspan(std::size_t offset, std::size_t count = std::dynamic_extent, Location where = Location::current()) {
     return view().subspan(offset, count, where);

@@ -18,7 +18,8 @@ struct LaunchConfig {
   std::size_t shared_bytes = 0;
   /// Has all blocks resident at once, so that they may wait for each other. Needs `Feature::cooperative_launch`.
   bool cooperative = false;
-  /// Set by `cover`: the least number of threads along each axis. The launch then ignores `grid` and `block`.
+  /// Set by `cover`: the least number of threads along each axis. The launch then works out `grid`, and `block` too
+  /// unless that is changed from the zeros that `cover` gives it.
   std::optional<std::array<std::uint64_t, 3>> threads{};
   /// Where this was written, for errors. A launch has no last argument to carry it.
   Location location = Location::current();
@@ -29,7 +30,8 @@ struct LaunchConfig {
 template <detail::Integer X, detail::Integer Y = int, detail::Integer Z = int>
 constexpr LaunchConfig cover(X x, Y y = 1, Z z = 1, Location where = Location::current()) {
   using detail::checked_extent;
-  return {.threads = {{checked_extent<std::uint64_t>(x), checked_extent<std::uint64_t>(y),
+  return {.block = {0, 0, 0},
+          .threads = {{checked_extent<std::uint64_t>(x), checked_extent<std::uint64_t>(y),
                        checked_extent<std::uint64_t>(z)}},
           .location = where};
 }

@@ -27,6 +27,9 @@ namespace gantry {
 class GANTRY_API StreamRef {
  public:
   StreamRef() noexcept = default;
+  /// A reference to a temporary would dangle.
+  StreamRef(const Stream&&) = delete;
+  StreamRef& operator=(const Stream&&) = delete;
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   friend bool operator==(const StreamRef&, const StreamRef&) noexcept = default;
@@ -106,7 +109,7 @@ class GANTRY_API StreamRef {
 
   /// Runs `callback` on another thread when the stream gets there, and holds back later work until it returns. It may
   /// destroy Gantry's objects but not use them, and should be brief, since a device's callbacks may share one thread.
-  /// An exception from it is logged.
+  /// An exception from it is logged. In a capture, it is kept and destroyed as by `Graph::retain`.
   template <std::invocable Callback>
   void add_callback(Callback callback, Location where = Location::current()) const {
     add_callback_untyped(std::make_shared<Callback>(std::move(callback)), &call<Callback>, where);
