@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "vulkan/features.hpp"
-
 namespace gantry::vulkan {
 namespace {
 
@@ -13,7 +11,9 @@ constexpr std::uint32_t most_queues = 6;
 }  // namespace
 
 Context::Context(const Adapter& physical)
-    : adapter(physical), queues(std::min(adapter.queues.queueCount, most_queues)) {
+    : adapter(physical),
+      queues(std::min(adapter.queues.queueCount, most_queues)),
+      enabled(adapter.api, adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) {
   const auto queue_count = static_cast<std::uint32_t>(queues.size());
   urgent_queues = (queue_count + 1) / 3;
   // Vulkan guarantees two levels, at the ends of the range.
@@ -26,12 +26,9 @@ Context::Context(const Adapter& physical)
 
   std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME};
   std::erase_if(extensions, [&](const char* name) { return !adapter.has_extension(name); });
-  const bool atomic_float = adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-  FeatureChain offered(adapter.api, atomic_float);
-  FeatureChain enabled(adapter.api, atomic_float);
+  FeatureChain offered(adapter.api, adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME));
   vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
   spirv_capabilities = enable_features(offered, adapter.subgroup_operations, enabled);
-  scalar_block_layout = enabled.v12.scalarBlockLayout != VK_FALSE;
 
   auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &enabled.head;

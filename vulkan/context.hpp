@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vulkan/adapter.hpp"
+#include "vulkan/features.hpp"
 #include "vulkan/result.hpp"
 
 namespace gantry::vulkan {
@@ -25,7 +26,7 @@ struct Context {
   /// This many of the last queues have the higher priority.
   std::uint32_t urgent_queues = 0;
   std::vector<std::uint32_t> spirv_capabilities;
-  bool scalar_block_layout = false;
+  FeatureChain enabled;
 };
 
 /// Owns one object of a device. `create` and `destroy` are members of the function table.

@@ -15,6 +15,7 @@ struct Row {
   Capability capability = CapabilityShader;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member's path cannot be put in parentheses.
 #define GANTRY_FLAG(member) [](FeatureChain& features) -> VkBool32& { return features.member; }
 constexpr auto rows = std::to_array<Row>({
     {GANTRY_FLAG(v12.timelineSemaphore)},

@@ -18,6 +18,8 @@ Executable::Executable(const Context& context, std::span<const Node> nodes) : po
         recorder.begin(steps_.back().commands, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
       }
       recorder.record(command);
+      open = !recorder.is_long();
+      if (!open) recorder.end();
     }
   };
   for (const Node& node : nodes) std::visit(add, node);

@@ -4,13 +4,16 @@
 #include <cstring>
 #include <set>
 
+#include "base/arithmetic.hpp"
 #include "vulkan/grid_parts.hpp"
+#include "vulkan/validate.hpp"
 
 namespace gantry::vulkan {
 namespace {
 
 /// Vulkan has no occupancy query. This size suits the GPUs of all vendors.
 constexpr std::uint32_t usual_block_threads = 256;
+constexpr std::size_t shared_granularity = 256;
 
 /// With room for a `GridPart`, where there is any.
 OwnedLayout create_layout(const Context& context, const Interface& interface) {
@@ -50,12 +53,7 @@ Kernel::Kernel(const Module& module, std::string entry)
       layout_(create_layout(context_, interface_)) {
   const std::uint32_t most_threads = context_.adapter.properties.limits.max_block_threads;
   info_ = {interface_.parameters, most_threads, std::min(usual_block_threads, most_threads), interface_.fixed_block};
-  if (interface_.has_shared) {
-    // Of arrays that are sized by the block, this counts what the default block needs. A pipeline checks the rest.
-    const std::size_t by_default = measure_shared(module_.words_, entry_, {});
-    info_.static_shared_bytes =
-        by_default - std::min<std::size_t>(by_default, interface_.least_dynamic_shared.value_or(0));
-  }
+  info_.static_shared_bytes = interface_.fixed_shared_bytes;
   refuse_if_unfit();
 }
 
@@ -87,9 +85,8 @@ void Kernel::refuse_if_unfit() const {
 }
 
 void Kernel::prepare(const backend::Launch& launch, Dispatch& dispatch) const {
-  const auto& least_shared = interface_.least_dynamic_shared;
   const Shape shape{{launch.block.x, launch.block.y, launch.block.z},
-                    least_shared ? std::max(*least_shared, static_cast<std::uint32_t>(launch.shared_bytes)) : 0,
+                    dynamic_shared_for(launch.shared_bytes),
                     launch.grid.x > context_.adapter.limits.maxComputeWorkGroupCount[0]};
   const auto* variant = latest_.load(std::memory_order_acquire);
   if (variant == nullptr || variant->first != shape) [[unlikely]]
@@ -98,12 +95,21 @@ void Kernel::prepare(const backend::Launch& launch, Dispatch& dispatch) const {
   dispatch.pipeline = variant->second.get();
   dispatch.layout = layout_.get();
   dispatch.grid = launch.grid;
+  dispatch.block_threads = launch.block.x * launch.block.y * launch.block.z;
   dispatch.in_parts = shape.in_parts;
   dispatch.push_bytes = interface_.push_bytes;
   std::memset(dispatch.push.data(), 0, interface_.push_bytes);
   for (std::size_t i = 0; i < interface_.slots.size(); ++i) {
     std::memcpy(&dispatch.push[interface_.slots[i].offset], launch.arguments[i], interface_.slots[i].bytes);
   }
+}
+
+/// Rounded up where there is room, so that a size that depends on the data does not compile a pipeline for each value.
+std::uint32_t Kernel::dynamic_shared_for(std::size_t asked) const {
+  if (!interface_.least_dynamic_shared) return 0;
+  const std::size_t room = context_.adapter.properties.limits.max_shared_bytes - info_.static_shared_bytes;
+  const std::size_t rounded = round_up(asked, shared_granularity);
+  return std::max(*interface_.least_dynamic_shared, static_cast<std::uint32_t>(rounded < room ? rounded : asked));
 }
 
 Constants Kernel::constants_for(const Shape& shape) const {

@@ -53,6 +53,7 @@ class Kernel final : public backend::Kernel {
   using Variants = std::map<Shape, OwnedPipeline>;
 
   void refuse_if_unfit() const;
+  std::uint32_t dynamic_shared_for(std::size_t asked) const;
   Constants constants_for(const Shape& shape) const;
   const Variants::value_type& find_variant(const Shape& shape) const;
   VkPipeline create_pipeline(const Shape& shape) const;

@@ -37,10 +37,12 @@ void Recorder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
   bound_ = VK_NULL_HANDLE;
   last_ = either;
   has_commands_ = false;
+  work_ = 0;
 }
 
 void Recorder::record(const Dispatch& dispatch) {
   enter(compute);
+  work_ += static_cast<double>(dispatch.block_threads) * dispatch.grid.x * dispatch.grid.y * dispatch.grid.z;
   if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
     vk_.vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline);
   }
@@ -70,12 +72,14 @@ void Recorder::dispatch_in_parts(const Dispatch& dispatch) {
 
 void Recorder::record(const Transfer& transfer) {
   enter(copying);
+  work_ += static_cast<double>(transfer.bytes) / 4;
   const VkBufferCopy region{transfer.from.offset, transfer.to.offset, transfer.bytes};
   vk_.vkCmdCopyBuffer(buffer_, transfer.from.buffer, transfer.to.buffer, 1, &region);
 }
 
 void Recorder::record(const Filling& filling) {
   enter(copying);
+  work_ += static_cast<double>(filling.bytes) / 4;
   const VkDeviceSize start = filling.to.offset;
   const VkDeviceSize end = start + filling.bytes;
   const VkDeviceSize words_start = std::min(round_up(start, 4), end);

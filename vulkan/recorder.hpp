@@ -18,6 +18,7 @@ struct Dispatch {
   VkPipeline pipeline;
   VkPipelineLayout layout;
   Dim3 grid;
+  std::uint32_t block_threads;
   /// Whether the grid is past the device's limit, and the pipeline takes `GridPart` after the parameters.
   bool in_parts;
   std::uint32_t push_bytes;
@@ -61,6 +62,9 @@ class Recorder {
   void record(const Transfer& transfer);
   void record(const Filling& filling);
   void record_timestamp(VkQueryPool pool, std::uint32_t index);
+  /// Whether the commands are enough work that the buffer should end. Some drivers reset a device on which one
+  /// submission runs for two seconds, and beside this much work another submission costs nothing.
+  bool is_long() const noexcept { return work_ >= 0x1p26; }
   /// Leaves what was written visible to the host.
   void end();
 
@@ -88,6 +92,8 @@ class Recorder {
   VkPipeline bound_ = VK_NULL_HANDLE;
   Stage last_ = either;
   bool has_commands_ = false;
+  /// Threads launched, and words moved.
+  double work_ = 0;
 };
 
 }  // namespace gantry::vulkan

@@ -71,7 +71,10 @@ bool Scheduler::is_reached(const Point& point) {
 void Scheduler::wait(const Point& point) {
   if (point.value == Point::unresolved) {
     std::unique_lock lock(mutex_);
-    progressed_.wait(lock, [&] { return point.value != Point::unresolved || poisoned_; });
+    progressed_.wait(lock, [&] { return point.value != Point::unresolved || poisoned_ || stopping_; });
+    throw_if_poisoned();
+    if (point.value == Point::unresolved)
+      fail(ErrorCode::invalid_state, "the process is exiting, and the work that was waited for will not run");
   }
   // A software device needs the processor that spinning would take.
   const bool spin = context_.adapter.properties.kind != DeviceKind::software;
@@ -95,6 +98,7 @@ void Scheduler::shut_down() noexcept {
   if (std::exchange(stopping_, true)) return;
   // The program's callback may never return, or may itself be what is exiting.
   const bool leave_caller = in_callback_;
+  progressed_.notify_all();
   callback_ready_.notify_all();
   for (Queue& queue : queues_) queue.watch_changed.notify_all();
   lock.unlock();
@@ -133,7 +137,8 @@ bool Scheduler::pump(Lane& lane) {
       if (&step.await->queue == lane.queue) {
         lane.last = std::max(lane.last, value);
       } else if (!is_known_reached(*step.await)) {
-        lane.waits.push_back(step.await);
+        std::uint64_t& awaited = lane.waits[step.await->queue.timeline.get()];
+        awaited = std::max(awaited, value);
       }
       continue;
     }
@@ -152,14 +157,9 @@ bool Scheduler::pump(Lane& lane) {
 void Scheduler::submit(Lane& lane, VkCommandBuffer commands) {
   std::vector<VkSemaphore> semaphores;
   std::vector<std::uint64_t> values;
-  for (const SharedPoint& point : lane.waits) {
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(semaphores, point->queue.timeline.get()) - semaphores.begin());
-    if (index == semaphores.size()) {
-      semaphores.push_back(point->queue.timeline.get());
-      values.push_back(0);
-    }
-    values[index] = std::max(values[index], point->value.load());
+  for (const auto& [semaphore, value] : lane.waits) {
+    semaphores.push_back(semaphore);
+    values.push_back(value);
   }
   const std::vector<VkPipelineStageFlags> stages(semaphores.size(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
 
@@ -204,7 +204,7 @@ void Scheduler::throw_if_poisoned() const {
     throw Failure(failure_);
 }
 
-std::uint64_t Scheduler::poll(Queue& queue) {
+std::uint64_t Scheduler::poll(Queue& queue) const {
   std::uint64_t value = 0;
   check(context_.vk.vkGetSemaphoreCounterValue(context_.device, queue.timeline.get(), &value), "querying a queue");
   // Some drivers release every waiter of a lost device in this way, and report success.
@@ -213,7 +213,7 @@ std::uint64_t Scheduler::poll(Queue& queue) {
   return value;
 }
 
-void Scheduler::block_until(Queue& queue, std::uint64_t value) {
+void Scheduler::block_until(const Queue& queue, std::uint64_t value) const {
   VkSemaphore timeline = queue.timeline.get();
   auto info = make<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
   info.semaphoreCount = 1;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -66,8 +67,8 @@ struct Lane {
   bool flushing = false;
 
   std::deque<Step> held;
-  /// Points of other queues, for the next submission to wait for.
-  std::vector<SharedPoint> waits;
+  /// Values of other queues' timelines, for the next submission to wait for.
+  std::map<VkSemaphore, std::uint64_t> waits;
   /// The queue's value at which all the steps that have left `held` are done.
   std::uint64_t last = 0;
   Calling calling = Calling::no;
@@ -110,8 +111,8 @@ class Scheduler {
   bool serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock);
 
   void throw_if_poisoned() const;
-  std::uint64_t poll(Queue& queue);
-  void block_until(Queue& queue, std::uint64_t value);
+  std::uint64_t poll(Queue& queue) const;
+  void block_until(const Queue& queue, std::uint64_t value) const;
   void watch(Queue& queue) noexcept;
   void run_callbacks() noexcept;
 
@@ -119,7 +120,7 @@ class Scheduler {
   std::deque<Queue> queues_;
 
   std::mutex mutex_;
-  /// A point was resolved, a flush ended, or the device was lost.
+  /// A point was resolved, a flush ended, or the device was lost or stopped.
   std::condition_variable progressed_;
   std::vector<Lane*> holding_;
   bool stopping_ = false;

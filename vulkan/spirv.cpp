@@ -1,7 +1,8 @@
 #include "vulkan/spirv.hpp"
 
 #include <algorithm>
-#include <spirv-tools/libspirv.hpp>
+#include <functional>
+
 #include <spirv-tools/optimizer.hpp>
 #include <spirv_cross.hpp>
 #include <unordered_map>
@@ -16,12 +17,6 @@ using spirv_cross::Compiler;
 using spirv_cross::SPIRType;
 
 constexpr std::size_t header_words = 5;
-
-auto collect_into(std::string& log) {
-  return [&log](spv_message_level_t, const char*, const spv_position_t& position, const char* message) {
-    log += text::join("at ", position.index, ": ", message, '\n');
-  };
-}
 
 struct Footprint {
   std::size_t bytes;
@@ -48,6 +43,13 @@ Footprint footprint(const Compiler& module, const SPIRType& type) {
     result.bytes *= type.array_size_literal[i] ? type.array[i] : module.get_constant(type.array[i]).scalar();
   }
   return result;
+}
+
+bool has_fixed_size(const Compiler& module, const SPIRType& type) {
+  return type.pointer || (std::ranges::all_of(type.array_size_literal, std::identity()) &&
+                          std::ranges::all_of(type.member_types, [&](auto member) {
+                            return has_fixed_size(module, module.get_type(member));
+                          }));
 }
 
 /// What the host pads the end of a struct to.
@@ -160,26 +162,6 @@ std::vector<Instruction> instructions_of(const Words& module) {
   return instructions;
 }
 
-void validate(const Context& context, const Words& module, const std::string& name) {
-  std::string log;
-  spvtools::SpirvTools tools(context.adapter.api >= VK_API_VERSION_1_3 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
-  tools.SetMessageConsumer(collect_into(log));
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(context.scalar_block_layout);
-  options.SetAllowLocalSizeId(context.adapter.api >= VK_API_VERSION_1_3);
-  if (!tools.Validate(module.data(), module.size(), options)) {
-    throw Failure(
-        {ErrorCode::invalid_module, text::join('\'', name, "' is not valid SPIR-V for this device"), {}, log});
-  }
-  for (const auto& [opcode, words] : instructions_of(module)) {
-    if (opcode != spv::OpCapability || context.allows(words[1])) continue;
-    fail(ErrorCode::unsupported, '\'', name, "' needs ",
-         words[1] == spv::CapabilityFloat64 ? "Feature::double_precision"
-                                            : text::join("the SPIR-V capability ", words[1]),
-         ", which the device lacks, or Gantry does not enable");
-  }
-}
-
 std::vector<std::string> compute_entry_points(const Words& module) {
   std::vector<std::string> names;
   for (const auto& [opcode, words] : instructions_of(module)) {
@@ -206,12 +188,23 @@ Interface reflect(const Words& module, const std::string& entry) {
   if (!blocks.empty()) read_parameters(reader, blocks.front(), interface);
 
   for (const auto& constant : reader.get_specialization_constants()) {
-    if (constant.constant_id == shared_bytes_constant)
-      interface.least_dynamic_shared = reader.get_constant(constant.id).scalar();
+    if (constant.constant_id != shared_bytes_constant) continue;
+    const spirv_cross::SPIRConstant& value = reader.get_constant(constant.id);
+    const SPIRType::BaseType type = reader.get_type(value.constant_type).basetype;
+    if (type != SPIRType::UInt && type != SPIRType::Int) {
+      fail(ErrorCode::invalid_module, "specialization constant ", shared_bytes_constant,
+           " receives the size of dynamic shared memory, and must be a uint");
+    }
+    interface.least_dynamic_shared = value.scalar();
   }
   const std::vector<Instruction> all = instructions_of(module);
   const std::vector<Instruction> code = reachable_code(all, interface.function);
-  interface.has_shared = !shared_types(all, code).empty();
+  for (const std::uint32_t id : shared_types(all, code)) {
+    interface.has_shared = true;
+    if (!has_fixed_size(reader, reader.get_type(id))) continue;
+    const Footprint variable = footprint(reader, reader.get_type(id));
+    interface.fixed_shared_bytes = round_up(interface.fixed_shared_bytes, variable.alignment) + variable.bytes;
+  }
   interface.has_loops = std::ranges::count(code, spv::OpLoopMerge, &Instruction::opcode) != 0;
   return interface;
 }
@@ -221,7 +214,7 @@ std::size_t measure_shared(const Words& module, const std::string& entry, const 
   for (const auto& [id, value] : constants) values[id] = {value};
   std::string log;
   spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
-  optimizer.SetMessageConsumer(collect_into(log));
+  optimizer.SetMessageConsumer([&](auto, auto, const auto&, const char* message) { log += message; });
   optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(values))
       .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
       .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());

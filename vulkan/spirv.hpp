@@ -11,9 +11,9 @@
 #include <gantry/dim3.hpp>
 
 #include "backends/contract/module.hpp"
-#include "vulkan/context.hpp"
+#include "vulkan/result.hpp"
 
-// Reading SPIR-V: whether a driver may be given it, and how its kernels are called.
+// Reading valid SPIR-V: how its kernels are called, and what they need.
 namespace gantry::vulkan {
 
 using Words = std::vector<std::uint32_t>;
@@ -31,10 +31,6 @@ struct Instruction {
 
 /// Of a module that has been validated.
 std::vector<Instruction> instructions_of(const Words& module);
-
-/// Drivers assume valid input, and may crash on any other. Throws if the module is invalid, or needs what the device
-/// lacks.
-void validate(const Context& context, const Words& module, const std::string& name);
 
 std::vector<std::string> compute_entry_points(const Words& module);
 
@@ -58,6 +54,8 @@ struct Interface {
   /// The value that the kernel gives `shared_bytes_constant`, if it declares it.
   std::optional<std::uint32_t> least_dynamic_shared;
   bool has_shared = false;
+  /// Of the variables whose size no specialization constant changes.
+  std::size_t fixed_shared_bytes = 0;
   bool has_descriptors = false;
   bool has_loops = false;
 };

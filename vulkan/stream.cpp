@@ -12,6 +12,7 @@ constexpr std::size_t most_commands_in_batch = 128;
 // Past these a caller waits, as on CUDA when its queue is full, so that memory stays bounded.
 constexpr std::size_t most_pushed_batches = 1024;
 constexpr std::size_t most_pushed_commands = 16384;
+constexpr std::size_t most_unbatched_waits = 16;
 constexpr std::size_t byte_value_count = 256;
 
 }  // namespace
@@ -103,7 +104,13 @@ Status Stream::record(backend::Event& event) noexcept {
 Status Stream::wait(backend::Event& event) noexcept {
   return guarded([&] {
     const SharedPoint point = static_cast<Event&>(event).latest().point;
-    const Lock lock(mutex_);
+    Lock lock(mutex_);
+    // A wait has no batch, so a long run of them is given one, to count against the stream's limit.
+    if (unbatched_waits_ >= most_unbatched_waits) {
+      close_batch();
+      make_room(lock);
+      push({}, {});
+    }
     await(point);
   });
 }
@@ -134,7 +141,7 @@ void Stream::enqueue(const Command& command) {
   Lock lock(mutex_);
   if (open_.buffer != VK_NULL_HANDLE) [[likely]] {
     recorder_.record(command);
-    if (++open_.commands == most_commands_in_batch) close_batch();
+    if (++open_.commands == most_commands_in_batch || recorder_.is_long()) close_batch();
     return;
   }
   const bool busy = tail_ && !scheduler_.is_reached(*tail_);
@@ -142,7 +149,7 @@ void Stream::enqueue(const Command& command) {
   open_batch();
   recorder_.record(command);
   open_.commands = 1;
-  if (busy) {
+  if (busy && !recorder_.is_long()) {
     scheduler_.flush_after(lane_, tail_);
   } else {
     close_batch();
@@ -197,6 +204,7 @@ void Stream::close_batch() {
 void Stream::push(Step step, Batch batch) {
   tail_ = step.done = batch.done = std::make_shared<Point>(*lane_.queue);
   pushed_commands_ += batch.commands;
+  unbatched_waits_ = 0;
   pushed_.push_back(std::move(batch));
   scheduler_.push(lane_, std::move(step));
 }
@@ -205,6 +213,7 @@ void Stream::await(const SharedPoint& point) {
   if (!point || point == tail_ || Scheduler::is_known_reached(*point)) return;
   close_batch();
   tail_.reset();
+  ++unbatched_waits_;
   scheduler_.push(lane_, {.await = point});
 }
 

@@ -83,6 +83,7 @@ class Stream final : public backend::Stream {
   Batch open_;
   std::deque<Batch> pushed_;
   std::size_t pushed_commands_ = 0;
+  std::size_t unbatched_waits_ = 0;
   std::vector<VkCommandBuffer> spare_;
   /// Reached when all pushed steps are done. Null after a wait, until one is needed.
   SharedPoint tail_;

@@ -1,0 +1,69 @@
+#include "vulkan/driver_check.hpp"
+
+#include <array>
+#include <cstring>
+#include <span>
+#include <spirv.hpp>
+
+#include "shaders/long_loop.h"
+#include "shaders/shuffle.h"
+#include "vulkan/kernel.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+/// Launches one block of a built-in kernel that takes a pointer to a zeroed word and a number, and returns the word.
+std::uint32_t run(Services& services, std::span<const std::uint32_t> spirv, std::uint32_t number) {
+  const Module module(
+      services.context,
+      {ModuleFormat::spirv, "driver check", {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()}}, true);
+  const Kernel kernel(module, "main");
+  std::uint32_t result = 0;
+  const auto memory = services.allocator.allocate(backend::Placement::pinned, sizeof result);
+  std::memcpy(memory->host_pointer(), &result, sizeof result);
+  backend::Address address = memory->address();
+  const std::array<void*, 2> arguments{&address, &number};
+  Stream stream(services, 0);
+  Status status = stream.launch({kernel, {}, kernel.info().fixed_block, 0, false, arguments.data()});
+  if (status.ok()) status = stream.synchronize();
+  if (!status.ok()) throw Failure(status.failure());
+  std::memcpy(&result, memory->host_pointer(), sizeof result);
+  return result;
+}
+
+/// Some versions of lavapipe leave every loop once a thread has made 65,535 turns in all.
+bool completes_long_loops(Services& services) {
+  constexpr std::uint32_t steps = 100000;
+  std::uint32_t expected = 1;
+  for (std::uint32_t i = 0; i < steps; ++i) expected = (expected ^ (expected >> 15U)) * 2654435761U + i;
+  return run(services, long_loop_spirv, steps) == expected;
+}
+
+/// lavapipe can be made to report wider subgroups than it has.
+bool shuffles_rightly(Services& services) {
+  constexpr std::uint32_t threads = 128;
+  return run(services, shuffle_spirv, services.context.adapter.properties.native_warp_size - 1) == threads;
+}
+
+}  // namespace
+
+bool check_driver(Services& services, backend::LogFunction log) {
+  Context& context = services.context;
+  // No hardware driver is known to fail these, and they would lengthen every program's start.
+  if (context.adapter.properties.kind != DeviceKind::software) return true;
+  const auto warn = [&](const char* fault, const char* kernels) {
+    log(LogLevel::warning, text::join("the Vulkan driver ", context.adapter.properties.driver, ' ', fault,
+                                      " without an error, so kernels that ", kernels, " are refused on it"));
+  };
+  if (context.allows(spv::CapabilityGroupNonUniformShuffle) && !shuffles_rightly(services)) {
+    warn("shuffles wrongly", "use subgroups");
+    std::erase_if(context.spirv_capabilities, [](std::uint32_t capability) {
+      return capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad;
+    });
+  }
+  if (completes_long_loops(services)) return true;
+  warn("ends long loops early", "loop");
+  return false;
+}
+
+}  // namespace gantry::vulkan

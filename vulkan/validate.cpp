@@ -1,0 +1,97 @@
+#include "vulkan/validate.hpp"
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <algorithm>
+#include <array>
+#include <spirv-tools/libspirv.hpp>
+#include <spirv.hpp>
+#include <string_view>
+#include <unordered_map>
+
+namespace gantry::vulkan {
+namespace {
+
+/// Those that are part of Vulkan 1.2, or whose capabilities are checked.
+constexpr auto known_extensions = std::to_array<std::string_view>(
+    {"SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers", "SPV_KHR_16bit_storage",
+     "SPV_KHR_8bit_storage", "SPV_KHR_physical_storage_buffer", "SPV_EXT_physical_storage_buffer",
+     "SPV_KHR_vulkan_memory_model", "SPV_KHR_float_controls", "SPV_EXT_descriptor_indexing",
+     "SPV_EXT_shader_atomic_float_add"});
+
+bool allows_extension(const Context& context, std::string_view name) {
+  if (name == "SPV_KHR_non_semantic_info") return context.adapter.api >= VK_API_VERSION_1_3;
+  return std::ranges::count(known_extensions, name) != 0;
+}
+
+/// One capability covers each kind of atomic, but Vulkan has a feature for each kind of memory.
+bool allows_atomic(const FeatureChain& enabled, const Instruction& type, bool shared, bool adds) {
+  const std::uint32_t width = type.words[2];
+  if (type.opcode == spv::OpTypeInt) {
+    return width != 64 ||
+           (shared ? enabled.v12.shaderSharedInt64Atomics : enabled.v12.shaderBufferInt64Atomics) != VK_FALSE;
+  }
+  const auto& floats = enabled.atomic_float;
+  const std::array by_case{floats.shaderBufferFloat32Atomics, floats.shaderBufferFloat32AtomicAdd,
+                           floats.shaderSharedFloat32Atomics, floats.shaderSharedFloat32AtomicAdd,
+                           floats.shaderBufferFloat64Atomics, floats.shaderBufferFloat64AtomicAdd,
+                           floats.shaderSharedFloat64Atomics, floats.shaderSharedFloat64AtomicAdd};
+  return width >= 32 && by_case[(width == 64 ? 4U : 0U) + (shared ? 2U : 0U) + (adds ? 1U : 0U)] != VK_FALSE;
+}
+
+std::string describe_capability(std::uint32_t capability) {
+  if (capability == spv::CapabilityFloat64) return "Feature::double_precision";
+  const bool subgroups =
+      capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad;
+  return text::join(subgroups ? "subgroup operations, " : "", "the SPIR-V capability ", capability);
+}
+
+/// Empty if the device has all that the module needs.
+std::string find_lack(const Context& context, const Words& module) {
+  std::unordered_map<std::uint32_t, Instruction> definitions;
+  for (const Instruction& instruction : instructions_of(module)) {
+    const auto& [opcode, words] = instruction;
+    bool has_result = false;
+    bool has_type = false;
+    spv::HasResultAndType(static_cast<spv::Op>(opcode), &has_result, &has_type);
+    if (has_result) definitions.emplace(words[has_type ? 2 : 1], instruction);
+
+    if (opcode == spv::OpCapability && !context.allows(words[1])) return describe_capability(words[1]);
+    if (opcode == spv::OpExtension) {
+      const std::string_view name = reinterpret_cast<const char*>(&words[1]);
+      if (!allows_extension(context, name)) return text::join("the extension ", name);
+    }
+    if ((opcode >= spv::OpAtomicLoad && opcode <= spv::OpAtomicXor) || opcode == spv::OpAtomicFAddEXT) {
+      const Instruction& pointer_type = definitions.at(definitions.at(words[has_result ? 3 : 1]).words[1]);
+      const Instruction& type = definitions.at(pointer_type.words[3]);
+      const bool shared = pointer_type.words[2] == spv::StorageClassWorkgroup;
+      if (allows_atomic(context.enabled, type, shared, opcode == spv::OpAtomicFAddEXT)) continue;
+      return text::join(type.words[2], type.opcode == spv::OpTypeInt ? "-bit integer" : "-bit floating-point",
+                        " atomics on ", shared ? "shared" : "device", " memory");
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+void validate(const Context& context, const Words& module, const std::string& name) {
+  const bool has_1_3 = context.adapter.api >= VK_API_VERSION_1_3;
+  std::string log;
+  spvtools::SpirvTools tools(has_1_3 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
+  tools.SetMessageConsumer([&](auto, auto, const spv_position_t& position, const char* message) {
+    log += text::join("at ", position.index, ": ", message, '\n');
+  });
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(context.enabled.v12.scalarBlockLayout != VK_FALSE);
+  options.SetAllowLocalSizeId(has_1_3);
+  if (!tools.Validate(module.data(), module.size(), options)) {
+    throw Failure(
+        {ErrorCode::invalid_module, text::join('\'', name, "' is not valid SPIR-V for this device"), {}, log});
+  }
+  if (const std::string lack = find_lack(context, module); !lack.empty()) {
+    fail(ErrorCode::unsupported, '\'', name, "' needs ", lack,
+         ", which the device lacks, or Gantry does not enable on ", context.adapter.properties.driver);
+  }
+}
+
+}  // namespace gantry::vulkan
