@@ -131,6 +131,7 @@ std::vector<Result> measure(gantry::Device device) {
 
   const auto ours = through_gantry(device, source.size());
   const auto raw = through_raw_cuda(device.properties().uuid, source.size());
+  if (cuda && !raw) throw std::runtime_error("the CUDA runtime does not start, so there is no baseline");
   if (raw) raw->take_state();
   std::vector<Result> results;
   results.reserve(all.size());

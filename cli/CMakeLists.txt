@@ -5,5 +5,7 @@ target_link_libraries(gantry_cli PRIVATE gantry::gantry)
 gantry_use_command_line(gantry_cli)
 
 file(RELATIVE_PATH to_library "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_target_properties(gantry_cli PROPERTIES OUTPUT_NAME gantry INSTALL_RPATH "$ORIGIN/${to_library}")
+# One path serves both trees. Otherwise CMake pads the build tree's with an empty entry, which means the working directory.
+set_target_properties(gantry_cli PROPERTIES OUTPUT_NAME gantry BUILD_WITH_INSTALL_RPATH ON
+                                            INSTALL_RPATH "$ORIGIN/${to_library};$ORIGIN/../lib")
 install(TARGETS gantry_cli)

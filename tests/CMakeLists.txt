@@ -19,7 +19,8 @@ set_target_properties(gantry_faulty PROPERTIES PREFIX "" OUTPUT_NAME gantry-faul
                                                LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests/plugins")
 target_link_libraries(gantry_faulty PRIVATE gantry_contract)
 gantry_limit_exports(gantry_faulty "${CMAKE_CURRENT_SOURCE_DIR}/faults/exports.map")
-gantry_add_plugin(stale lib/gantry-tests/stale faults/stale_plugin.cpp)
+gantry_add_plugin(stale lib/gantry-tests/unusable faults/stale_plugin.cpp)
+gantry_add_plugin(broken lib/gantry-tests/unusable faults/broken_plugin.cpp)
 
 add_executable(gantry-scenario scenarios/main.cpp)
 target_link_libraries(gantry-scenario PRIVATE gantry::gantry gantry_test_files)
@@ -37,6 +38,12 @@ gantry_add_data(gantry-conformance tests
 
 if("vulkan" IN_LIST GANTRY_BACKENDS)
   gantry_add_compiled_data(gantry-conformance tests/saxpy.spv kernels/saxpy.comp "${GANTRY_GLSLANG}" --quiet --target-env vulkan1.2)
+
+  add_library(gantry_lossy_loader SHARED faults/lossy_loader.cpp)
+  target_include_directories(gantry_lossy_loader SYSTEM PRIVATE "${GANTRY_VULKAN_INCLUDE_DIR}")
+  target_link_libraries(gantry_lossy_loader PRIVATE gantry_base)
+  set_target_properties(gantry_lossy_loader PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests/lossy-loader")
 endif()
 
 if("cuda" IN_LIST GANTRY_BACKENDS)
@@ -86,11 +93,11 @@ add_script_test("host;package" "includes follow the layout" "${package}/check-la
 foreach(backend IN LISTS GANTRY_BACKENDS)
   # A message that comes after a test's end, as the process exits, is printed and so is caught here.
   catch_discover_tests(gantry-conformance TEST_PREFIX "${backend}:" EXTRA_ARGS --backend ${backend}
-                       PROPERTIES LABELS ${backend} TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Vulkan validation"
-                                  SKIP_REGULAR_EXPRESSION "0 passed, 0 failed, 1 skipped")
+                       PROPERTIES LABELS ${backend} TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Vulkan validation")
   add_script_test(${backend} "the model test fails on each mutant" "${GANTRY_DATA_DIR}/tests/run-mutants" ${backend})
   add_script_test(${backend} "the gantry command, the demo and the benchmark work"
                   "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-programs" "${PROJECT_BINARY_DIR}" ${backend})
+  add_script_test("${backend};package" "a pack runs after it is moved" "${package}/check-pack" "${PROJECT_BINARY_DIR}" ${backend})
   add_script_test("${backend};package" "another project uses the installed package" "${package}/check-install"
                   "${PROJECT_BINARY_DIR}" ${backend})
 endforeach()

@@ -24,12 +24,15 @@ named_backend() {
   printf '%s' "${name//[[:space:]]/}"
 }
 
-# The backend that GANTRY_BACKEND names, present or not; otherwise all that are present.
+# The backend that GANTRY_BACKEND names, present or not. Otherwise all that list a device, whether it opens or not,
+# with a word on why each other is left out.
 wanted_backends() {
   if [[ -n $(named_backend) ]]; then
     named_backend
   else
-    list_devices "$1" | cut -d : -f 1 | uniq
+    "$1" info 2>/dev/null | awk '
+      /^  unavailable / { sub(/^ *unavailable */, ""); print "== left out: " $0 >"/dev/stderr" }
+      /^  [a-z]+:0 / { sub(/:.*/, "", $1); print $1 }'
   fi
 }
 

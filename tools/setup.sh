@@ -18,7 +18,8 @@ install_packages() {
     as_root=(sudo)
   fi
   "${as_root[@]}" apt-get update -qq || say "some package lists could not be updated"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" ||
+    die "they could not be installed; Debian has them all from 12 on, and Ubuntu from 24.04"
 } >&2
 
 install_build_packages() {

@@ -202,6 +202,7 @@ DEVICE_TEST("copies with pinned memory are asynchronous, and in order", "[memory
 DEVICE_TEST("large pageable copies from several threads at once arrive whole", "[memory]") {
   std::array<long long, 3> differences{};
   std::vector<std::jthread> threads;
+  threads.reserve(differences.size());
   for (std::size_t i = 0; i < differences.size(); ++i) {
     threads.emplace_back([&, i] {
       const Stream own = device.create_stream();

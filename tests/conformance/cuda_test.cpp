@@ -3,7 +3,6 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <thread>
 #include <utility>
 
@@ -233,16 +232,26 @@ CUDA_TEST("waiting for the device covers streams that Gantry does not know") {
   REQUIRE_RAW(cuStreamQuery, raw);
 }
 
+CUDA_TEST("waiting for the device covers earlier work on a lent stream that is capturing") {
+  if (lacks_cuda()) return;
+  auto flag = device.allocate_pinned<std::uint32_t>(1);
+  flag[0] = 0;
+  delay(gantry::cuda::native_handle(stream));
+  stream.copy(stream.upload(Words{1}), flag);
+  stream.capture([&](StreamRef) {
+    std::jthread([&] { device.synchronize(); }).join();
+    CHECK(flag[0] == 1);
+  });
+}
+
 CUDA_TEST("an older driver than NVRTC works, and a function that it lacks turns off one feature") {
   if (lacks_cuda()) return;
   Dl_info driver{};
   REQUIRE(dladdr(reinterpret_cast<void*>(RAW(cuInit)), &driver) != 0);
-  const char* const inherited = std::getenv("LD_LIBRARY_PATH");
   const auto without = [&](const char* function) {
-    return scenario("features", {{"LD_LIBRARY_PATH", (prefix() / "lib/gantry-tests/old-driver:").string() +
-                                                         (inherited != nullptr ? inherited : "/nonexistent")},
-                                 {"GANTRY_TEST_DRIVER", driver.dli_fname},
-                                 {"GANTRY_TEST_HIDDEN", function}});
+    return scenario(
+        "features",
+        {in_front("old-driver"), {"GANTRY_TEST_DRIVER", driver.dli_fname}, {"GANTRY_TEST_HIDDEN", function}});
   };
   CHECK(without("").says("right; PTX refused; lacks:\n"));
   CHECK(without("cuLaunchCooperativeKernel").says("right; PTX refused; lacks: cooperative_launch\n"));

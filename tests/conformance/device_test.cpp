@@ -114,10 +114,11 @@ DEVICE_TEST("free memory falls by what is allocated", "[device]") {
   const gantry::MemoryInfo before = device.memory_info();
   CHECK(before.total_bytes == device.properties().memory_bytes);
   CHECK(before.free_bytes <= before.total_bytes);
-  // A software device's memory is the host's, which other processes take and give back meanwhile.
-  const bool shared = device.properties().kind == gantry::DeviceKind::software;
-  const auto buffer = device.allocate<std::byte>(512 * mebibyte);
-  CHECK(device.memory_info().free_bytes <= (shared ? before.total_bytes : before.free_bytes) - 500 * mebibyte);
+  // More than all others are using, so that what they give back meanwhile cannot matter. Nothing touches it.
+  const std::size_t wanted = std::min(before.total_bytes - before.free_bytes + 1024 * mebibyte, before.free_bytes / 2);
+  std::vector<Buffer<std::byte>> buffers;
+  while (buffers.size() * 256 * mebibyte < wanted) buffers.push_back(device.allocate<std::byte>(256 * mebibyte));
+  CHECK(device.memory_info().free_bytes <= before.total_bytes - wanted);
 }
 
 DEVICE_TEST("waiting for the device waits for every stream, even a destroyed one", "[device]") {
@@ -131,7 +132,10 @@ DEVICE_TEST("waiting for the device waits for every stream, even a destroyed one
   };
   slowly_set(stream, ran[0]);
   slowly_set(other, ran[1]);
-  slowly_set(device.create_stream(), ran[2]);
+  {
+    const Stream destroyed = device.create_stream();
+    slowly_set(destroyed, ran[2]);
+  }
   device.synchronize();
   CHECK((ran[0] && ran[1] && ran[2]));
 }
@@ -140,8 +144,12 @@ DEVICE_TEST("two devices used in turn from one thread each get their own work", 
   std::vector<gantry::Device> devices{device, wrapped_device()};
   for (const gantry::BackendInfo& backend : gantry::backends()) {
     for (std::size_t i = 0; i < backend.devices.size() && backend.name != "faulty"; ++i) {
-      const gantry::Device other = gantry::open(backend.name + ':' + std::to_string(i));
-      if (other != device) devices.push_back(other);
+      try {
+        const gantry::Device other = gantry::open(backend.name + ':' + std::to_string(i));
+        if (other != device) devices.push_back(other);
+      } catch (const gantry::Error& error) {
+        CHECK(error.code() == unavailable);  // A machine may have a device too old to use.
+      }
     }
   }
   struct User {

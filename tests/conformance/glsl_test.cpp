@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include "tests/support/fixture.hpp"
 
 using namespace test;
@@ -73,10 +75,48 @@ GLSL_TEST("shared memory that is sized by the block is checked at each launch") 
   CHECK(stream.read(out) == 63);
 }
 
+GLSL_TEST("a shared array may be sized by a fraction of the block, or by a constant that is 0 by default") {
+  if (lacks_glsl()) return;
+  const auto sized = compile(
+                         "layout(local_size_x_id = 0) in; layout(push_constant) uniform P { Words to; };"
+                         "layout(constant_id = 1000) const uint bytes = 0; shared uint tile[bytes / 4];"
+                         "shared uint partial[gl_WorkGroupSize.x / 32 - 1];"
+                         "void main() { tile[2] = 5; partial[2] = 6; barrier(); to.at[0] = tile[2] * partial[2]; }")
+                         .kernel<void(std::uint32_t*)>("main");
+  auto out = stream.allocate<std::uint32_t>(1);
+  stream.launch(sized, {.block = 128, .shared_bytes = 12}, out);
+  refused(invalid_argument, [&] { stream.launch(sized, {.block = 128}, out); }, "no elements");
+  CHECK(stream.read(out) == 30);
+}
+
+GLSL_TEST("a shuffle is right or refused, even where the driver claims wider subgroups than it has") {
+  if (lacks_glsl()) return;
+  CHECK(scenario("shuffle").says("shuffled right"));
+  const Outcome widened = scenario("shuffle", {{"LP_NATIVE_VECTOR_WIDTH", "1024"}});
+  CHECK((widened.says("shuffled right") ||
+         (widened.says("shuffles wrongly") && widened.says("needs subgroup operations"))));
+}
+
+GLSL_TEST("a device that is lost under held work wakes those who wait for it") {
+  if (lacks_glsl()) return;
+  Dl_info loader{};
+  REQUIRE(dladdr(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr"), &loader) != 0);
+  const Outcome outcome = scenario("lose_device", {in_front("lossy-loader"), {"GANTRY_TEST_DRIVER", loader.dli_fname}});
+  CHECK((outcome.status == 0 && outcome.says("first: device_fault VK_ERROR_DEVICE_LOST") &&
+         outcome.says("5 of 5 later calls")));
+}
+
 GLSL_TEST("a shader that the device cannot run is refused at look-up") {
   if (lacks_glsl()) return;
   const auto look_up = [&](const char* body) { return [&, body] { compile(body).kernel<void()>("main"); }; };
   refused(unsupported, look_up("layout(binding = 0) buffer B { uint x; }; void main() { x = 1; }"), "descriptors");
+  refused(invalid_module, look_up("layout(constant_id = 1000) const float size = 1; void main() {}"), "must be a uint");
+  const auto extended = [&] {
+    device.compile(
+        "#version 450\n#extension GL_AMD_shader_trinary_minmax : require\nshared int x; void main() { x = max3(x, 1, "
+        "2); }");
+  };
+  refused(unsupported, extended, "SPV_AMD_shader_trinary_minmax");
   refused(limit_exceeded, look_up("shared uint tile[1 << 20]; void main() { tile[0] = 1; }"), "4194304");
   refused(limit_exceeded,
           look_up("layout(push_constant) uniform P { Words to; uint x[99]; }; void main() { to.at[0] = x[1]; }"),

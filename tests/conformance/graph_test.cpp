@@ -191,6 +191,26 @@ GRAPH_TEST("memory that waits for a stream's earlier work comes back during its 
   });
 }
 
+GRAPH_TEST("graphs are reclaimed while another capture is under way") {
+  const std::size_t used = device.pool_statistics().used_bytes;
+  stream.capture([&](StreamRef) {
+    for (int i = 0; i < 100; ++i)
+      device.capture([](StreamRef captured) { captured.allocate<std::byte>(mebibyte); }).instantiate();
+    CHECK(device.pool_statistics().used_bytes <= used + mebibyte);
+  });
+}
+
+GRAPH_TEST("the body may destroy the stream that it captures") {
+  Stream doomed = device.create_stream();
+  const gantry::Graph graph = StreamRef(doomed).capture([&](StreamRef captured) {
+    enqueue_step(captured);
+    doomed = {};
+    device.trim();
+  });
+  stream.launch(graph.instantiate());
+  check_after_steps(1);
+}
+
 GRAPH_TEST("what cannot be captured is refused, and the capture goes on") {
   const gantry::Event event = device.create_event();
   const gantry::GraphExec empty = device.capture([](StreamRef) {}).instantiate();

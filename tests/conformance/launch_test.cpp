@@ -97,6 +97,13 @@ DEVICE_TEST("cover reaches every point, with full blocks and none to spare", "[l
   }
 }
 
+DEVICE_TEST("cover keeps to a block that the caller sets", "[launch]") {
+  gantry::LaunchConfig config = gantry::cover(100, 7);
+  config.block = {48, 2};
+  CHECK_SAME(run_geometry(stream, kernel<Geometry>("geometry"), config, {100, 7}),
+             expected_geometry({3, 4}, {48, 2}, {100, 7}));
+}
+
 DEVICE_TEST("arguments of every kind arrive", "[launch]") {
   struct Pair {
     double wide;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <memory>
 #include <thread>
 #include <utility>
@@ -95,6 +97,22 @@ DEVICE_TEST("every object may be destroyed in a host callback, even the callback
   device.synchronize();
   CHECK(watched.expired());
   CHECK_SAME(result, Everything::expected());
+}
+
+DEVICE_TEST("a callback may destroy its stream before the call that adds it has returned", "[lifetime]") {
+  std::atomic<int> ran{0};
+  const auto churn = [&] {
+    for (int i = 0; i < 500; ++i) {
+      Stream owner = device.create_stream();
+      const StreamRef borrowed = owner;
+      borrowed.add_callback([&ran, owner = std::move(owner)] { ++ran; });
+    }
+  };
+  std::array<std::jthread, 6> threads;
+  for (std::jthread& thread : threads) thread = std::jthread(churn);
+  for (std::jthread& thread : threads) thread.join();
+  device.synchronize();
+  CHECK(ran == 3000);
 }
 
 DEVICE_TEST("a buffer made on one stream and in use on another is not reused until that one is done", "[lifetime]") {

@@ -193,10 +193,10 @@ class Actor {
   void replay(Slot& one, Slot& other) {
     const auto [to, from] = parts_of(one, other);
     const gantry::GraphExec graph = world_.device
-                                        .capture([&, to = to.view, from = from.view](StreamRef captured) {
-                                          auto scratch = captured.allocate<std::uint32_t>(to.size());
-                                          captured.copy(from, scratch);
-                                          launch_blend(captured, world_.blend, to, scratch, 1);
+                                        .capture([&, target = to.view, source = from.view](StreamRef captured) {
+                                          auto scratch = captured.allocate<std::uint32_t>(target.size());
+                                          captured.copy(source, scratch);
+                                          launch_blend(captured, world_.blend, target, scratch, 1);
                                         })
                                         .instantiate();
     for (int i = 0; i < 2; ++i) {

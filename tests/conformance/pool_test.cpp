@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <fstream>
+#include <future>
+#include <memory>
 #include <thread>
 
 #include "tests/support/fixture.hpp"
@@ -98,7 +100,8 @@ DEVICE_TEST("100,000 launches and 10,000 small buffers with no wait need bounded
   const auto enqueue = [&](std::uint32_t first, std::uint32_t last) {
     for (std::uint32_t i = first; i < last; ++i) {
       const Words values = noise(8, i);
-      const auto small = stream.upload(values);
+      auto small = stream.allocate<std::uint32_t>(1024);
+      stream.copy(values, small.subspan(0, 8));
       for (std::uint32_t salt = 0; salt < 10; ++salt) {
         launch_blend(stream, blend, total, small, salt);
         blend_on_cpu(expected, values, salt);
@@ -140,6 +143,42 @@ DEVICE_TEST("out of memory, the pool gives back what it holds, then reports the 
   const auto larger = device.allocate<std::byte>(piece / 2 * 3);
   CHECK(device.pool_statistics().reserved_bytes < 2 * piece);
   CHECK(stream.download(kept) == noise(100));
+}
+
+DEVICE_TEST("a caller that is far ahead of its stream is made to wait", "[pool]") {
+  auto buffer = device.allocate<int>(1);
+  const gantry::Event event = device.create_event({.timing = false});
+  std::function<void()> enqueue;
+  SECTION("with fills") {
+    enqueue = [&] { stream.fill(buffer, 1); };
+  }
+  SECTION("with records and waits") {
+    enqueue = [&, other = std::make_shared<Stream>(device.create_stream())] {
+      stream.record(event);
+      other->wait(event);
+      other->record(event);
+      stream.wait(event);
+    };
+  }
+  Gate gate(stream);
+  auto ahead = std::async(std::launch::async, [&] {
+    for (int i = 0; i < 40000; ++i) enqueue();
+  });
+  CHECK(ahead.wait_for(std::chrono::seconds(2)) == std::future_status::timeout);
+  CHECK(gate.open());
+  ahead.get();
+}
+
+DEVICE_TEST("a buffer does not pin a cached allocation many times its size", "[pool]") {
+  device.allocate<std::byte>(1000 * mebibyte);
+  const auto kept = device.allocate<std::byte>(17 * mebibyte);
+  device.trim();
+  CHECK(device.pool_statistics().reserved_bytes == 18 * mebibyte);
+}
+
+DEVICE_TEST("ever larger buffers do not pile up in the cache", "[pool]") {
+  for (std::size_t size = 18; size <= 200; size += 2) device.allocate<std::byte>(size * mebibyte);
+  CHECK(device.pool_statistics().reserved_bytes <= (2 * 200 + 256) * mebibyte);
 }
 
 DEVICE_TEST("an allocation whose size overflows is refused", "[pool]") {

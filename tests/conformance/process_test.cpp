@@ -20,6 +20,11 @@ DEVICE_TEST("static objects destroyed after main end the process silently", "[pr
   CHECK(without_loop_warning(outcome.output) == "leaving\n");
 }
 
+DEVICE_TEST("a static object may wait for work at exit, and is warned if that work may not have run", "[process]") {
+  const Outcome outcome = scenario("wait_during_exit");
+  CHECK((outcome.status == 0 && outcome.says("some work may not have run")));
+}
+
 DEVICE_TEST("a forked child gets an error that names fork, and the parent is unharmed", "[process]") {
   const Outcome outcome = scenario("fork");
   CHECK((outcome.status == 0 && outcome.says("child: this process is a fork") &&

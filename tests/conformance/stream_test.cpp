@@ -184,7 +184,8 @@ DEVICE_TEST("events order a chain through more streams than there are queues", "
   Words expected = from;
   const auto source = device.upload(from);
   auto total = device.upload(from);
-  launch_blend(stream, blend, stream.allocate<std::uint32_t>(1), source, 0);
+  auto warm_up = stream.allocate<std::uint32_t>(1);
+  launch_blend(stream, blend, warm_up, source, 0);
 
   std::optional<Gate> gate;
   SECTION("that runs as it is enqueued") {}

@@ -49,7 +49,8 @@ class Scenario {
 
     const gantry::Graph graph = step([&] {
       return first.capture([&](StreamRef captured) {
-        launch_blend(captured, blend, head, captured.upload(added), 2);
+        const auto captured_from = captured.upload(added);
+        launch_blend(captured, blend, head, captured_from, 2);
         captured.add_callback([this] { ++callbacks_; });
       });
     });
@@ -131,9 +132,13 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
     const std::string call = control.failed_call.load();
     CAPTURE(nth, call);
 
-    // An allocation that is out of memory is tried again. A destructor cannot throw, and logs instead.
+    // A call that is out of memory may be tried again, and one that creates something must be. A destructor cannot
+    // throw, and logs instead.
     const std::vector<std::string> logged = take_log();
-    REQUIRE(attempt.errors.size() + logged.size() == (call == "allocate" && code == out_of_memory ? 0 : 1));
+    const std::size_t reports = attempt.errors.size() + logged.size();
+    const bool creates = call == "allocate" || call == "load" || call == "find_kernel" || call == "instantiate" ||
+                         call == "create_stream";
+    REQUIRE((code != out_of_memory ? reports == 1 : reports <= (creates ? 0 : 1)));
     for (const std::string& message : logged) CHECK(message.find(call + " failed (INJECTED") != std::string::npos);
     for (const gantry::Error& error : attempt.errors) {
       CHECK((error.code() == code && error.native().name == "INJECTED" && error.message().ends_with(call + " failed")));

@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <functional>
+#include <future>
 #include <iostream>
 #include <map>
 #include <thread>
@@ -45,6 +45,7 @@ struct WaitsAtExit {
     if (!stream) return;
     stream.synchronize();
     stream.device().synchronize();
+    application.event.synchronize();
   }
 } waits_at_exit;
 
@@ -70,7 +71,8 @@ void statics() {
   });
   wrapped_device();
   application.stream.launch(application.graph);
-  application.stream.synchronize();
+  application.stream.record(application.event);
+  application.event.synchronize();
   waits_at_exit.stream = application.stream;
   std::cout << "leaving\n";
 }
@@ -88,6 +90,16 @@ void exit_while_held() {
   application.stream.add_callback([] { std::cout << "a callback ran during exit\n"; });
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
   std::cout << "leaving\n";
+}
+
+/// Joins, at exit, a thread that is then waiting for a held stream.
+std::future<void> waiter;
+
+void wait_during_exit() {
+  exit_while_held();
+  waits_at_exit.stream = application.stream;
+  waiter = std::async(std::launch::async, [] { application.stream.synchronize(); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
 }
 
 void use_after_fork() {
@@ -156,6 +168,34 @@ void trap() {
   report_fault(gantry::open(), [] { application.stream.launch(load_kernel<void()>(gantry::open(), "trap"), {}); });
 }
 
+void lose_device() {
+  report_fault(gantry::open(), [] {
+    application.stream.add_callback([] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      *static_cast<std::atomic<bool>*>(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "gantry_device_is_lost")) = true;
+    });
+    application.work(application.stream);
+  });
+}
+
+void shuffle() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  const gantry::Module module = device.compile(R"(#version 450
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_KHR_shader_subgroup_shuffle : require
+    layout(local_size_x = 128) in;
+    layout(buffer_reference) buffer Words { uint at[]; };
+    layout(push_constant) uniform P { Words to; };
+    void main() {
+      const uint half_way = gl_SubgroupSize / 2;
+      to.at[gl_LocalInvocationIndex] = subgroupShuffleXor(gl_SubgroupInvocationID, half_way) ^ half_way ^ gl_SubgroupInvocationID;
+    })");
+  auto out = stream.upload(noise(128));
+  stream.launch(module.kernel<void(std::uint32_t*)>("main"), {.block = 128}, out);
+  std::cout << "shuffled " << (stream.download(out) == Words(128) ? "right" : "wrong") << '\n';
+}
+
 void features() {
   const gantry::Device device = gantry::open();
   const gantry::Stream stream = device.create_stream();
@@ -185,6 +225,9 @@ int main(int argc, char** argv) try {
                                                     {"pool", pool},
                                                     {"fault", fault},
                                                     {"trap", trap},
+                                                    {"wait_during_exit", wait_during_exit},
+                                                    {"lose_device", lose_device},
+                                                    {"shuffle", shuffle},
                                                     {"features", features}};
   scenarios.at(argc == 2 ? argv[1] : "")();
   return 0;

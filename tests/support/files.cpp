@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -39,6 +40,13 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view c
   std::filesystem::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << contents;
   return file;
+}
+
+Variables::value_type in_front(const std::filesystem::path& folder) {
+  std::string path = prefix() / "lib/gantry-tests" / folder;
+  if (const char* inherited = std::getenv("LD_LIBRARY_PATH"); inherited != nullptr && *inherited != '\0')
+    path.append(":").append(inherited);
+  return {"LD_LIBRARY_PATH", path};
 }
 
 Outcome run(const std::string& program, const std::vector<std::string>& arguments, const Variables& variables) {

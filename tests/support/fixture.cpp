@@ -1,6 +1,9 @@
 #include "tests/support/fixture.hpp"
 
+#include <strings.h>
+
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -21,7 +24,13 @@ void keep_message(gantry::LogLevel /*level*/, std::string_view message) {
 
 /// A software device runs under the validation layer. Only another process can tell in time that it is one.
 void prepare_environment() {
-  if (!selector().empty()) setenv("GANTRY_BACKEND", selector().c_str(), 1);
+  // The variable stays if it names one device of the same backend.
+  const char* const inherited = std::getenv("GANTRY_BACKEND");
+  const bool narrower =
+      inherited != nullptr &&
+      strncasecmp(inherited + std::strspn(inherited, " \t"), selector().c_str(), selector().size()) == 0 &&
+      selector().find(':') == std::string::npos;
+  if (!selector().empty() && !narrower) setenv("GANTRY_BACKEND", selector().c_str(), 1);
   setenv("GANTRY_PLUGIN_PATH", (prefix() / "lib/gantry-tests/plugins").c_str(), 0);
   const Outcome opened = run("gantry-scenario", {"open"});
   if (opened.says(" software\n")) setenv("GANTRY_VULKAN_VALIDATION", "on", 1);
@@ -50,7 +59,7 @@ Fixture::~Fixture() {
       CHECK(device.pool_statistics(kind).reserved_bytes == 0);
     }
   }());
-  CHECK(take_log() == std::vector<std::string>{});
+  for (const std::string& message : take_log()) FAIL_CHECK(message);
 }
 
 bool Fixture::lacks(Feature feature, const std::function<void()>& use) const {

@@ -16,5 +16,8 @@ outcome() {
   fi
 }
 
+# Sets GANTRY_BACKEND, unless it names one device of that backend already.
+use_backend() { [[ ${GANTRY_BACKEND:-} == "$1":* ]] || export GANTRY_BACKEND=$1; }
+
 succeeds() { outcome 0 "$@"; }
 fails() { outcome 1 "$@"; }

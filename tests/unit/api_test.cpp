@@ -68,3 +68,12 @@ TEST_CASE("owners move, and handles copy", "[api]") {
   STATIC_REQUIRE(std::is_copy_assignable_v<Kernel<void()>> && std::is_nothrow_copy_constructible_v<Error>);
   STATIC_REQUIRE(Dim3(std::size_t{2}, short{3}) == Dim3(2, 3, 1));
 }
+
+TEST_CASE("a view or a reference cannot be made from a temporary owner", "[api]") {
+  STATIC_REQUIRE(std::is_convertible_v<Buffer<int>&, View<int>> &&
+                 std::is_convertible_v<Buffer<int>&, View<const int>>);
+  STATIC_REQUIRE(std::is_convertible_v<const Stream&, StreamRef>);
+  STATIC_REQUIRE(!std::is_convertible_v<Buffer<int>, View<int>> &&
+                 !std::is_convertible_v<Buffer<int>, View<const int>>);
+  STATIC_REQUIRE(!std::is_convertible_v<Stream, StreamRef> && !std::is_assignable_v<StreamRef&, Stream>);
+}

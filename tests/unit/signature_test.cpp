@@ -54,6 +54,7 @@ TEST_CASE("a pointer must agree in what it points to, and may not promise more t
   CHECK(fits<Pair*>("_Z1kP6float2"));
   CHECK(fits<float* const*>("_Z1kPKPf"));
   CHECK(fits<float*>("_Z1kPA4_f"));
+  CHECK(fits<float*>("_Z1kI6TraitsEvNT_7pointerE"));
   CHECK_FALSE(fits<const float*>("_Z1kPf"));
   CHECK_FALSE(fits<int*>("_Z1kPf"));
   CHECK_FALSE(fits<float*>("_Z1kPPf"));
