@@ -8,3 +8,6 @@ target_link_libraries(gantry_vulkan_objects PUBLIC gantry_contract gantry_shader
 
 gantry_add_backend(vulkan)
 target_link_libraries(gantry_vulkan PRIVATE gantry_vulkan_objects)
+
+# glslang is built without type information, which this one check of UBSan would need.
+set_source_files_properties(glsl.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)

@@ -111,15 +111,15 @@ class Rewriter {
   void rewrite(const Instruction& instruction) {
     const auto& [opcode, words] = instruction;
     const Operands operands = words.subspan(1);
+    const bool of_another_kernel =
+        (opcode == OpExecutionMode || opcode == OpExecutionModeId) && words[1] != interface_.function;
+    const bool moved_to_front =
+        (opcode == OpTypeInt && words[1] == word_type_) || (opcode == OpTypeVector && words[1] == vector_type_);
+    if (of_another_kernel || moved_to_front) return;
     const auto source = words.size() > 3 ? pointers_.find(words[3]) : pointers_.end();
 
     if (opcode == OpEntryPoint) {
       if (words[2] == interface_.function) rewrite_entry_point(words);
-    } else if ((opcode == OpExecutionMode || opcode == OpExecutionModeId) && words[1] != interface_.function) {
-      // Another kernel's, and its entry point is gone.
-    } else if ((opcode == OpTypeInt && words[1] == word_type_) ||
-               (opcode == OpTypeVector && words[1] == vector_type_)) {
-      // Moved to the front.
     } else if (opcode == OpTypeStruct && words[1] == block_type_) {
       emit(opcode, operands, {word_type_, word_type_});
     } else if (opcode == OpLoad && source != pointers_.end()) {

@@ -53,8 +53,9 @@ std::uint32_t choose_type(const Adapter& adapter, Placement placement, std::uint
   std::optional<std::uint32_t> best;
   int best_score = -1;
   for (std::uint32_t index = 0; index < adapter.memory.memoryTypeCount; ++index) {
-    const auto [flags, heap] = adapter.memory.memoryTypes[index];
-    const auto has = [flags = flags](VkMemoryPropertyFlags wanted) { return (flags & wanted) == wanted ? 1 : 0; };
+    const VkMemoryPropertyFlags flags = adapter.memory.memoryTypes[index].propertyFlags;
+    const std::uint32_t heap = adapter.memory.memoryTypes[index].heapIndex;
+    const auto has = [flags](VkMemoryPropertyFlags wanted) { return (flags & wanted) == wanted ? 1 : 0; };
     if ((allowed >> index & 1U) == 0 || (flags & ~ordinary) != 0) continue;
     if (placement == Placement::pinned && has(mappable) == 0) continue;
     const int local = has(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);

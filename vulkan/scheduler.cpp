@@ -154,7 +154,7 @@ bool Scheduler::pump(Lane& lane) {
   return moved;
 }
 
-void Scheduler::submit(Lane& lane, VkCommandBuffer commands) {
+void Scheduler::submit(Lane& lane, VkCommandBuffer commands) const {
   std::vector<VkSemaphore> semaphores;
   std::vector<std::uint64_t> values;
   for (const auto& [semaphore, value] : lane.waits) {

@@ -105,7 +105,7 @@ class Scheduler {
   // These need the lock.
   void pump();
   bool pump(Lane& lane);
-  void submit(Lane& lane, VkCommandBuffer commands);
+  void submit(Lane& lane, VkCommandBuffer commands) const;
   void alert_watcher(Queue& queue);
   void poison_locked(ErrorDetails failure) noexcept;
   bool serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock);

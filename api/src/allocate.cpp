@@ -48,7 +48,11 @@ Block* grow(DeviceState& device, Pool pool, std::size_t bytes, std::size_t segme
     reclaim(device, frees);
     Block* block = device.ledger.take(pool, bytes, ordered_on);
     if (block != nullptr) return block;
-    if (frees != Frees::now && device.ledger.is_bloated(pool, segment_size)) reclaim(device, Frees::now);
+    if (frees != Frees::now && device.ledger.is_bloated(pool, segment_size)) {
+      // A loose fit is better than a loop that frees and allocates again on every turn.
+      if (Block* loose = device.ledger.take(pool, bytes, ordered_on, Fit::any)) return loose;
+      reclaim(device, Frees::now);
+    }
     block = grow(device, pool, bytes, segment_size, refusal);
     return block != nullptr || frees != Frees::now ? block : device.ledger.take(pool, bytes, ordered_on, Fit::any);
   };

@@ -190,6 +190,7 @@ std::vector<std::unique_ptr<backend::Memory>> Heap::remove_free_segments() {
     memory.push_back(std::move(segment.memory));
     entry = segments_.erase(entry);
   }
+  peak_ = reserved_ - shared_.bytes;
   return memory;
 }
 

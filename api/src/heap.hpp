@@ -86,7 +86,7 @@ class Heap {
   std::size_t used_bytes() const noexcept { return used_; }
   std::size_t reserved_bytes() const noexcept { return reserved_; }
   std::size_t cached_bytes() const noexcept { return shared_.bytes; }
-  /// Whether growing by `bytes` would reserve more than twice the most that was ever needed at once.
+  /// Whether growing by `bytes` would reserve more than twice the most that has been needed at once.
   bool is_bloated(std::size_t bytes) const noexcept;
   std::size_t pending_bytes() const noexcept { return reserved_ - used_ - shared_.bytes; }
 
@@ -120,7 +120,7 @@ class Heap {
   Block* spare_nodes_ = nullptr;
   std::size_t used_ = 0;
   std::size_t reserved_ = 0;
-  /// Of what is not cached, as seen whenever a segment is added.
+  /// Of what is not cached, as seen whenever a segment was added since the last trim.
   std::size_t peak_ = 0;
 };
 

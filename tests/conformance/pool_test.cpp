@@ -177,6 +177,9 @@ DEVICE_TEST("a buffer does not pin a cached allocation many times its size", "[p
 }
 
 DEVICE_TEST("ever larger buffers do not pile up in the cache", "[pool]") {
+  // A peak from before a trim no longer counts.
+  device.allocate<std::byte>(1024 * mebibyte);
+  device.trim();
   for (std::size_t size = 18; size <= 200; size += 2) device.allocate<std::byte>(size * mebibyte);
   CHECK(device.pool_statistics().reserved_bytes <= (2 * 200 + 256) * mebibyte);
 }

@@ -123,7 +123,7 @@ class GANTRY_API Device {
 
   PoolStatistics pool_statistics(MemoryKind kind = MemoryKind::device, Location where = Location::current()) const;
   /// Gives cached memory back to the driver, which may wait for the device. Pending releases stay; synchronize first
-  /// to include them. Does nothing during a capture.
+  /// to include them. Frees nothing during a capture.
   void trim(Location where = Location::current()) const;
 
  private:
