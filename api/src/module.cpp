@@ -155,9 +155,9 @@ KernelBase Module::find(std::string_view name, std::span<const ParameterType> ty
                              " lacks Feature::kernel_reflection; update its driver"));
     }
     const std::lock_guard lock(module.mutex);
-    const KernelState& kernel =
-        reflects ? find_checked(module, name, types) : load_kernel(module, Symbol(std::string(name)));
-    return Access::make<KernelBase>(std::shared_ptr<const KernelState>(state_, &kernel));
+    const KernelState* kernel =
+        reflects ? &find_checked(module, name, types) : &load_kernel(module, Symbol(std::string(name)));
+    return Access::make<KernelBase>(std::shared_ptr<const KernelState>(state_, kernel));
   });
 }
 
