@@ -60,6 +60,11 @@ std::string find_lack(const Context& context, const Words& module) {
       const std::string_view name = reinterpret_cast<const char*>(&words[1]);
       if (!allows_extension(context, name)) return text::join("the extension ", name);
     }
+    // Some compilers import a vendor's instructions without declaring the extension.
+    if (opcode == spv::OpExtInstImport) {
+      const std::string_view name = reinterpret_cast<const char*>(&words[2]);
+      if (name != "GLSL.std.450" && !name.starts_with("NonSemantic.")) return text::join("the instructions of ", name);
+    }
     if ((opcode >= spv::OpAtomicLoad && opcode <= spv::OpAtomicXor) || opcode == spv::OpAtomicFAddEXT) {
       const Instruction& pointer_type = definitions.at(definitions.at(words[has_result ? 3 : 1]).words[1]);
       const Instruction& type = definitions.at(pointer_type.words[3]);

@@ -39,6 +39,9 @@ struct Application {
   void work(gantry::StreamRef on) { launch_blend(on, blend, buffer.subspan(0, 1000000), buffer.subspan(1000000), 0); }
 } application;
 
+/// Joins, at exit, a thread that may then be waiting for a held stream.
+std::future<void> waiter;
+
 struct WaitsAtExit {
   gantry::StreamRef stream;
   ~WaitsAtExit() {  // NOLINT(bugprone-exception-escape): the test is that nothing is thrown.
@@ -92,12 +95,11 @@ void exit_while_held() {
   std::cout << "leaving\n";
 }
 
-/// Joins, at exit, a thread that is then waiting for a held stream.
-std::future<void> waiter;
-
 void wait_during_exit() {
   exit_while_held();
   waits_at_exit.stream = application.stream;
+  // On CUDA the thread would be inside the driver as that ends, which is not Gantry's to make safe.
+  if (gantry::open().backend() == "cuda") return;
   waiter = std::async(std::launch::async, [] { application.stream.synchronize(); });
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
 }
