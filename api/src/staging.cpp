@@ -80,8 +80,8 @@ class Pipeline {
         bytes_(bytes),
         chunk_bytes_(std::clamp<std::size_t>(std::bit_floor(bytes / 2 / most_threads), smallest_chunk, largest_chunk)) {
     const std::size_t chunks = divide_up(bytes, chunk_bytes_);
-    threads_ =
-        static_cast<unsigned>(std::min<std::size_t>({most_threads, os::processor_count(), divide_up(chunks, 2)}));
+    const std::size_t allowed = std::min(most_threads, os::processor_count());
+    threads_ = static_cast<unsigned>(std::min(allowed, divide_up(chunks, 2)));
     for (unsigned i = 0; i < 2 * threads_; ++i) lanes_.push_back(std::make_unique<Lane>(stream, chunk_bytes_));
   }
 
