@@ -21,6 +21,9 @@ bool comes_true(const Condition& condition) {
   return condition();
 }
 
+/// Watches a word that the device will write. That is a race by design: any wait would push the work along.
+__attribute__((no_sanitize("thread"))) std::uint32_t peek(const volatile std::uint32_t* word) { return *word; }
+
 }  // namespace
 
 DEVICE_TEST("launches, copies and fills on a stream run in order", "[stream]") {
@@ -58,7 +61,7 @@ DEVICE_TEST("a stream makes progress without further calls", "[stream]") {
     for (int i = 0; i < launches; ++i)
       launch_blend(stream, blend, busy.subspan(0, 2 * mebibyte), busy.subspan(2 * mebibyte), 0);
     stream.copy(one, flag);
-    CHECK(comes_true([&] { return *watched == 1; }));
+    CHECK(comes_true([&] { return peek(watched) == 1; }));
     stream.synchronize();
   }
 }
