@@ -68,6 +68,9 @@ if("cuda" IN_LIST GANTRY_BACKENDS)
 endif()
 
 add_subdirectory(mutants)
+add_subdirectory(differential)
+add_subdirectory(language)
+add_subdirectory(ptx)
 
 add_executable(gantry-unit-tests unit/api_test.cpp unit/format_test.cpp unit/heap_test.cpp unit/main.cpp
                unit/plugin_test.cpp unit/signature_test.cpp)
