@@ -10,7 +10,7 @@ namespace {
 constexpr auto feature_names = std::to_array<std::string_view>(
     {"cooperative_launch", "double_precision", "event_timing", "kernel_loops", "kernel_reflection", "native_streams"});
 constexpr auto format_names =
-    std::to_array<std::string_view>({"automatic", "cuda", "ptx", "cubin", "fatbin", "glsl", "spirv"});
+    std::to_array<std::string_view>({"automatic", "cuda", "ptx", "cubin", "fatbin", "glsl", "spirv", "bundle"});
 constexpr auto kind_names = std::to_array<std::string_view>({"discrete", "integrated", "software", "other"});
 
 template <class Enum>

@@ -32,6 +32,8 @@ function(gantry_add_plugin name folder)
   set_target_properties(gantry_${name} PROPERTIES PREFIX "" OUTPUT_NAME gantry-${name}
                                                   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   target_link_libraries(gantry_${name} PRIVATE gantry_contract)
+  # What a plugin puts in the cache is keyed by this.
+  target_link_options(gantry_${name} PRIVATE "LINKER:--build-id")
   gantry_limit_exports(gantry_${name} "${PROJECT_SOURCE_DIR}/backends/contract/exports.map")
 endfunction()
 

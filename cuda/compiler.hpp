@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "backends/contract/module.hpp"
+#include "backends/contract/compiler.hpp"
 
 namespace gantry::cuda {
 

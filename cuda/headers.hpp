@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/contract/module.hpp"
+#include "backends/contract/compiler.hpp"
 
 namespace gantry::cuda {
 

@@ -92,8 +92,7 @@ class Driver final : public backend::Driver {
     return guarded([&] {
       CUcontext context = nullptr;
       check(api.primary_context_retain(&context, handles_[index]), "starting the device's primary context");
-      device =
-          std::make_unique<driver::Device<Vendor>>(context, devices_[index].limits, capabilities_of(handles_[index]));
+      device = std::make_unique<driver::Device<Vendor>>(context, devices_[index], capabilities_of(handles_[index]));
     });
   }
 
@@ -105,10 +104,12 @@ class Driver final : public backend::Driver {
 
 constexpr backend::Plugin plugin{
     backend::contract_version,
-    [](backend::LogFunction, std::unique_ptr<backend::Driver>& driver) noexcept {
+    [](backend::LogFunction, backend::Cache&, std::unique_ptr<backend::Driver>& driver) noexcept {
       return guarded([&] { driver = std::make_unique<Driver>(); });
     },
-    [](std::unique_ptr<backend::Compiler>& compiler) noexcept { return guarded([&] { compiler = start_compiler(); }); },
+    [](backend::Cache&, std::unique_ptr<backend::Compiler>& compiler) noexcept {
+      return guarded([&] { compiler = start_compiler(); });
+    },
 };
 
 }  // namespace

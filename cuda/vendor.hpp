@@ -6,6 +6,7 @@
 
 #include "backends/contract/device.hpp"
 #include "backends/driver/calls.hpp"
+#include "cuda/architecture.hpp"
 #include "cuda/symbols.hpp"
 
 namespace gantry::cuda {
@@ -61,6 +62,9 @@ struct Vendor {
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context context, Stream stream);
   static std::uint64_t capture_id(Stream stream);
+  static int rate(std::string_view architecture, const DeviceProperties& device) noexcept {
+    return cuda::rate(architecture, device.compute_capability);
+  }
   static std::unique_ptr<backend::Module> load(Context context, const DeviceLimits& limits, const backend::Code& code);
 };
 

@@ -10,8 +10,9 @@ constexpr std::uint32_t most_queues = 6;
 
 }  // namespace
 
-Context::Context(const Adapter& physical)
+Context::Context(const Adapter& physical, backend::Cache& disk_cache)
     : adapter(physical),
+      cache(disk_cache),
       queues(std::min(adapter.queues.queueCount, most_queues)),
       enabled(adapter.api, adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) {
   const auto queue_count = static_cast<std::uint32_t>(queues.size());

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/contract/cache.hpp"
 #include "vulkan/adapter.hpp"
 #include "vulkan/features.hpp"
 #include "vulkan/result.hpp"
@@ -12,7 +13,7 @@ namespace gantry::vulkan {
 
 /// A `VkDevice` with its functions and queues.
 struct Context {
-  explicit Context(const Adapter& physical);
+  Context(const Adapter& physical, backend::Cache& disk_cache);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -20,6 +21,7 @@ struct Context {
   bool allows(std::uint32_t spirv_capability) const;
 
   const Adapter& adapter;
+  backend::Cache& cache;
   VkDevice device = VK_NULL_HANDLE;
   VolkDeviceTable vk{};
   std::vector<VkQueue> queues;

@@ -12,8 +12,8 @@ namespace {
 
 class Device final : public backend::Device {
  public:
-  Device(const Adapter& adapter, backend::LogFunction log)
-      : services_(adapter),
+  Device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache)
+      : services_(adapter, cache),
         loops_are_safe_(check_driver(services_, log)),
         capabilities_{
             {Feature::kernel_reflection}, {ModuleFormat::spirv}, {0, services_.context.urgent_queues != 0 ? -1 : 0}} {
@@ -41,6 +41,9 @@ class Device final : public backend::Device {
     return guarded([&] { event = std::make_unique<Event>(services_.scheduler, services_.timestamps, timing); });
   }
 
+  /// The compiler makes the same code for every version of Vulkan.
+  int rate(std::string_view architecture) const noexcept override { return architecture.starts_with("vulkan") ? 1 : 0; }
+
   Status load(const backend::Code& code, std::unique_ptr<backend::Module>& module) noexcept override {
     return guarded([&] { module = std::make_unique<Module>(services_.context, code, loops_are_safe_); });
   }
@@ -58,9 +61,9 @@ class Device final : public backend::Device {
 
 }  // namespace
 
-std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log) {
+std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache) {
   if (!adapter.unfit.empty()) fail(ErrorCode::unavailable, adapter.properties.name, " lacks ", adapter.unfit);
-  return std::make_unique<Device>(adapter, log);
+  return std::make_unique<Device>(adapter, log, cache);
 }
 
 }  // namespace gantry::vulkan

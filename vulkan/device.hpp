@@ -7,6 +7,6 @@
 
 namespace gantry::vulkan {
 
-std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log);
+std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache);
 
 }  // namespace gantry::vulkan

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/arithmetic.hpp"
+#include "vulkan/compiler/pipeline_cache.hpp"
 #include "vulkan/grid_parts.hpp"
 #include "vulkan/validate.hpp"
 
@@ -178,10 +179,7 @@ VkPipeline Kernel::create_pipeline(const Shape& shape) const {
   info.stage.pName = entry_.c_str();
   info.stage.pSpecializationInfo = &specialization;
   info.layout = layout_.get();
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(context_.vk.vkCreateComputePipelines(context_.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "compiling for the " + launch);
-  return pipeline;
+  return create_cached_pipeline(context_, info, words, "compiling for the " + launch);
 }
 
 }  // namespace gantry::vulkan

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "vulkan/adapter.hpp"
+#include "vulkan/compiler/compiler.hpp"
 #include "vulkan/device.hpp"
-#include "vulkan/glsl.hpp"
 #include "vulkan/instance.hpp"
 
 namespace gantry::vulkan {
@@ -12,7 +12,7 @@ namespace {
 
 class Driver final : public backend::Driver {
  public:
-  explicit Driver(backend::LogFunction log) : log_(log), instance_(log) {
+  Driver(backend::LogFunction log, backend::Cache& cache) : log_(log), cache_(cache), instance_(log) {
     for (VkPhysicalDevice physical : instance_.physical_devices())
       devices_.push_back(adapters_.emplace_back(physical).properties);
     if (devices_.empty()) fail(ErrorCode::unavailable, "no Vulkan driver has a device");
@@ -22,11 +22,12 @@ class Driver final : public backend::Driver {
   std::span<const DeviceProperties> devices() const noexcept override { return devices_; }
 
   Status open(std::size_t index, std::unique_ptr<backend::Device>& device) noexcept override {
-    return guarded([&] { device = open_device(adapters_[index], log_); });
+    return guarded([&] { device = open_device(adapters_[index], log_, cache_); });
   }
 
  private:
   backend::LogFunction log_;
+  backend::Cache& cache_;
   Instance instance_;
   std::vector<Adapter> adapters_;
   std::vector<DeviceProperties> devices_;
@@ -34,10 +35,12 @@ class Driver final : public backend::Driver {
 
 constexpr backend::Plugin plugin{
     backend::contract_version,
-    [](backend::LogFunction log, std::unique_ptr<backend::Driver>& driver) noexcept {
-      return guarded([&] { driver = std::make_unique<Driver>(log); });
+    [](backend::LogFunction log, backend::Cache& cache, std::unique_ptr<backend::Driver>& driver) noexcept {
+      return guarded([&] { driver = std::make_unique<Driver>(log, cache); });
     },
-    [](std::unique_ptr<backend::Compiler>& compiler) noexcept { return guarded([&] { compiler = start_compiler(); }); },
+    [](backend::Cache& cache, std::unique_ptr<backend::Compiler>& compiler) noexcept {
+      return guarded([&] { compiler = start_compiler(cache); });
+    },
 };
 
 }  // namespace

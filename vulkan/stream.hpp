@@ -16,7 +16,7 @@ namespace gantry::vulkan {
 
 /// What a device's streams share.
 struct Services {
-  explicit Services(const Adapter& adapter);
+  Services(const Adapter& adapter, backend::Cache& cache);
 
   Context context;
   Allocator allocator{context};

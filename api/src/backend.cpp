@@ -11,6 +11,7 @@
 #include "api/src/workers.hpp"
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
+#include "compile/disk_cache.hpp"
 
 namespace gantry::detail {
 namespace {
@@ -89,6 +90,11 @@ void stop_latest_device() {
 
 }  // namespace
 
+backend::Cache& cache() {
+  static auto* const instance = new compile::DiskCache(compile::DiskCache::settings_from_environment(&log), &log);
+  return *instance;
+}
+
 std::span<const std::unique_ptr<Backend>> all_backends() { return registry().backends; }
 
 bool Backend::is_standard() const noexcept { return std::ranges::count(standard_names, name_) != 0; }
@@ -129,13 +135,13 @@ void Backend::refuse(const char* part, ErrorDetails failure) const {
 
 backend::Driver& Backend::driver() {
   auto* driver =
-      start(driver_, [](const backend::Plugin& found, auto& part) { return found.start_driver(&log, part); });
+      start(driver_, [](const backend::Plugin& found, auto& part) { return found.start_driver(&log, cache(), part); });
   if (driver == nullptr) refuse("backend", driver_.failure.value_or(ErrorDetails{}));
   return *driver;
 }
 
 backend::Compiler* Backend::try_compiler() {
-  return start(compiler_, [](const backend::Plugin& found, auto& part) { return found.start_compiler(part); });
+  return start(compiler_, [](const backend::Plugin& found, auto& part) { return found.start_compiler(cache(), part); });
 }
 
 backend::Compiler& Backend::compiler() {

@@ -10,6 +10,7 @@
 #include <gantry/detail/handles.hpp>
 #include <gantry/error.hpp>
 
+#include "backends/contract/compiler.hpp"
 #include "backends/contract/plugin.hpp"
 
 namespace gantry::detail {
@@ -51,6 +52,9 @@ class Backend {
   std::mutex devices_mutex_;
   std::map<int, DeviceState*> devices_;
 };
+
+/// The one of the process, set up from the environment at first use.
+backend::Cache& cache();
 
 /// The standard backends in order of preference, then any other plugin that was found. They are never destroyed.
 std::span<const std::unique_ptr<Backend>> all_backends();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include <gantry/properties.hpp>
@@ -56,6 +57,9 @@ class Device : public Object {
   /// The priority is within the range.
   virtual Status create_stream(int priority, std::unique_ptr<Stream>& stream) noexcept = 0;
   virtual Status create_event(bool timing, std::unique_ptr<Event>& event) noexcept = 0;
+  /// How well code that was compiled for `architecture` suits the device: 0 if it cannot run there, and the higher
+  /// the better. The name may be any backend's.
+  virtual int rate(std::string_view architecture) const noexcept = 0;
   virtual Status load(const Code& code, std::unique_ptr<Module>& module) noexcept = 0;
 
   /// Waits for work that other code has put on the device. The core has waited for its own streams, and none of them

@@ -64,24 +64,8 @@ struct Code {
   /// The file's path, or what messages call code from memory.
   std::string name{};
   std::string bytes{};
-};
-
-struct CompileRequest {
-  const Code& source;
-  /// A `DeviceProperties::architecture`.
-  std::string_view architecture;
-  /// "NAME" or "NAME=VALUE".
-  std::span<const std::string> defines;
-  std::span<const std::string> include_paths;
-};
-
-/// Needs no device and no driver.
-class Compiler : public Object {
- public:
-  virtual std::string version() const noexcept = 0;
-  virtual bool compiles(ModuleFormat format) const noexcept = 0;
-  /// Gives code that the backend's devices load, and the warnings.
-  virtual Status compile(const CompileRequest& request, Code& binary, std::string& log) noexcept = 0;
+  /// Whether what is made from it should name source lines, for profilers and debuggers.
+  bool line_info = false;
 };
 
 }  // namespace gantry::backend

@@ -11,6 +11,7 @@
 #include <gantry/export.hpp>
 #include <gantry/properties.hpp>
 
+#include "backends/contract/cache.hpp"
 #include "backends/contract/device.hpp"
 #include "backends/contract/module.hpp"
 #include "backends/contract/status.hpp"
@@ -18,7 +19,9 @@
 namespace gantry::backend {
 
 /// Raised with every change to this folder, or to a public type that it uses. The core loads its own version only.
-constexpr std::uint32_t contract_version = 1;
+constexpr std::uint32_t contract_version = 2;
+
+class Compiler;
 
 class Driver : public Object {
  public:
@@ -34,8 +37,8 @@ using LogFunction = void (*)(LogLevel level, std::string_view message) noexcept;
 struct Plugin {
   /// First in every version of the contract.
   std::uint32_t version;
-  Status (*start_driver)(LogFunction log, std::unique_ptr<Driver>& driver) noexcept;
-  Status (*start_compiler)(std::unique_ptr<Compiler>& compiler) noexcept;
+  Status (*start_driver)(LogFunction log, Cache& cache, std::unique_ptr<Driver>& driver) noexcept;
+  Status (*start_compiler)(Cache& cache, std::unique_ptr<Compiler>& compiler) noexcept;
 };
 
 constexpr const char* entry_point = "gantry_backend_plugin";

@@ -43,6 +43,8 @@ Status guarded(const Body& body) noexcept {
     return {};
   } catch (const Failure& failure) {
     return Status(failure.details);
+  } catch (const Error& error) {
+    return Status(error.details());
   } catch (const std::exception& other) {
     return Status({ErrorCode::backend_failure, other.what()});
   }

@@ -12,6 +12,7 @@
 //   is_default(stream)       whether the handle means "the current context's default stream"
 //   check_borrowed(...)      refuses a stream that cannot be borrowed
 //   capture_id(stream)       as in `NativeStreams`
+//   rate(architecture, ...)  as in `backend::Device`
 //   load(...)                makes a module, whose kernels are `driver::Kernel`s
 namespace gantry::driver {
 

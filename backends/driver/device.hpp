@@ -63,8 +63,8 @@ class NativeStreams final : public backend::NativeStreams {
 template <class Vendor>
 class Device final : public backend::Device {
  public:
-  Device(typename Vendor::Context context, const DeviceLimits& limits, backend::Capabilities capabilities)
-      : context_(context), limits_(limits), capabilities_(std::move(capabilities)), native_streams_(context) {
+  Device(typename Vendor::Context context, const DeviceProperties& properties, backend::Capabilities capabilities)
+      : context_(context), properties_(properties), capabilities_(std::move(capabilities)), native_streams_(context) {
     const Housekeeping<Vendor> scope(context_);
     PriorityRange& range = capabilities_.priorities;
     check<Vendor>(Vendor::api.priority_range(&range.lowest, &range.highest), "reading the range of stream priorities");
@@ -90,8 +90,10 @@ class Device final : public backend::Device {
     return guarded([&] { event = std::make_unique<Event<Vendor>>(context_, timing); });
   }
 
+  int rate(std::string_view architecture) const noexcept override { return Vendor::rate(architecture, properties_); }
+
   Status load(const backend::Code& code, std::unique_ptr<backend::Module>& module) noexcept override {
-    return guarded([&] { module = Vendor::load(context_, limits_, code); });
+    return guarded([&] { module = Vendor::load(context_, properties_.limits, code); });
   }
 
   Status synchronize() noexcept override {
@@ -106,7 +108,7 @@ class Device final : public backend::Device {
 
  private:
   typename Vendor::Context context_;
-  DeviceLimits limits_;
+  DeviceProperties properties_;
   backend::Capabilities capabilities_;
   NativeStreams<Vendor> native_streams_;
 };

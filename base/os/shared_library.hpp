@@ -31,4 +31,7 @@ class SharedLibrary {
 /// The absolute folder of the library that holds `address`; empty if that is unknown.
 std::string folder_of_library(const void* address);
 
+/// Changes whenever the code of the library that holds `address` does, so it goes in the key of what that code makes.
+std::string identity_of_library(const void* address);
+
 }  // namespace gantry::os

@@ -1,17 +1,16 @@
 #include "base/os/system.hpp"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
-#include <memory>
 #include <system_error>
 
+#include "base/os/file.hpp"
 #include "base/text.hpp"
 
 namespace gantry::os {
@@ -36,10 +35,6 @@ class SignalsBlocked {
   sigset_t previous_{};
 };
 
-struct CloseFile {
-  void operator()(std::FILE* file) const noexcept { std::fclose(file); }
-};
-
 }  // namespace
 
 std::string environment(const char* variable) {
@@ -56,15 +51,10 @@ std::optional<bool> environment_switch(const char* variable, bool otherwise) {
 }
 
 std::optional<std::string> read_file(const std::string& path, std::string& error) {
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
-  std::string contents;
-  std::array<char, 16384> chunk{};
-  while (file && std::ferror(file.get()) == 0) {
-    if (std::feof(file.get()) != 0) return contents;
-    contents.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-  }
-  error = std::generic_category().message(errno);
-  return std::nullopt;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::optional<std::string> contents = file ? read_all(file) : std::nullopt;
+  if (!contents) error = std::generic_category().message(errno);
+  return contents;
 }
 
 unsigned processor_count() noexcept {

@@ -24,10 +24,12 @@ struct Driver : backend::Driver {
 
 constexpr backend::Plugin plugin{
     backend::contract_version,
-    [](backend::LogFunction, std::unique_ptr<backend::Driver>& driver) noexcept {
+    [](backend::LogFunction, backend::Cache&, std::unique_ptr<backend::Driver>& driver) noexcept {
       return backend::guarded([&] { driver = std::make_unique<Driver>(); });
     },
-    [](std::unique_ptr<backend::Compiler>&) noexcept { return Status({ErrorCode::unavailable, "broken"}); },
+    [](backend::Cache&, std::unique_ptr<backend::Compiler>&) noexcept {
+      return Status({ErrorCode::unavailable, "broken"});
+    },
 };
 
 }  // namespace

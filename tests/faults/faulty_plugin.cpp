@@ -1,6 +1,7 @@
 #include <memory>
 #include <utility>
 
+#include "backends/contract/compiler.hpp"
 #include "backends/contract/plugin.hpp"
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
@@ -139,6 +140,7 @@ struct Device : Wrapping<backend::Device> {
   Status create_event(bool timing, Own<backend::Event>& event) noexcept override {
     return PASS_MAKING(Event, event, create_event, timing, event);
   }
+  int rate(std::string_view architecture) const noexcept override { return inner->rate(architecture); }
   Status load(const backend::Code& code, Own<backend::Module>& module) noexcept override {
     return PASS_MAKING(Module, module, load, code, module);
   }
@@ -178,11 +180,13 @@ Status nothing_to_wrap() { return Status({ErrorCode::unavailable, "GANTRY_TEST_W
 
 constexpr backend::Plugin plugin{
     backend::contract_version,
-    [](backend::LogFunction log, Own<backend::Driver>& driver) noexcept {
-      return wrapped() != nullptr ? wrap<Driver>(wrapped()->start_driver(log, driver), driver) : nothing_to_wrap();
+    [](backend::LogFunction log, backend::Cache& cache, Own<backend::Driver>& driver) noexcept {
+      return wrapped() != nullptr ? wrap<Driver>(wrapped()->start_driver(log, cache, driver), driver)
+                                  : nothing_to_wrap();
     },
-    [](Own<backend::Compiler>& compiler) noexcept {
-      return wrapped() != nullptr ? wrap<Compiler>(wrapped()->start_compiler(compiler), compiler) : nothing_to_wrap();
+    [](backend::Cache& cache, Own<backend::Compiler>& compiler) noexcept {
+      return wrapped() != nullptr ? wrap<Compiler>(wrapped()->start_compiler(cache, compiler), compiler)
+                                  : nothing_to_wrap();
     },
 };
 

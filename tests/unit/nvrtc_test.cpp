@@ -2,8 +2,10 @@
 
 #include <array>
 
+#include "backends/contract/compiler.hpp"
 #include "backends/contract/plugin.hpp"
 #include "base/os/shared_library.hpp"
+#include "compile/disk_cache.hpp"
 #include "compile/format.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -15,7 +17,8 @@ namespace {
 struct Nvrtc {
   Nvrtc() {
     const os::SharedLibrary plugin(test::prefix() / "lib/gantry/gantry-cuda.so");
-    REQUIRE(plugin.find<decltype(&gantry_backend_plugin)>(backend::entry_point)()->start_compiler(compiler).ok());
+    REQUIRE(
+        plugin.find<decltype(&gantry_backend_plugin)>(backend::entry_point)()->start_compiler(no_cache, compiler).ok());
   }
 
   /// An empty message if it compiles.
@@ -30,6 +33,7 @@ struct Nvrtc {
   }
 
   test::Scratch scratch;
+  compile::DiskCache no_cache{{}, nullptr};
   std::unique_ptr<backend::Compiler> compiler;
   backend::Code binary;
 };

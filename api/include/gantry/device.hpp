@@ -61,6 +61,16 @@ struct ModuleOptions {
   std::vector<std::string> defines{};
   /// Searched after the folder of the including file.
   std::vector<std::string> include_paths{};
+  /// Lets CUDA C++ trade the accuracy of `float` math for speed, as nvcc's `--use_fast_math` does.
+  bool fast_math = false;
+  /// Keeps source lines in the code, for profilers and debuggers.
+  bool line_info = false;
+  /// What source is compiled for: "sm_90a", "compute_80", "vulkan". Each backend heeds its own names only. A device
+  /// takes the one that suits it best, or its own architecture if none is of its backend.
+  std::vector<std::string> architectures{};
+  /// Template kernels to instantiate, such as "reduce<float, 256>". `Module::kernel` then knows them by these names
+  /// too.
+  std::vector<std::string> instantiations{};
 };
 
 /// A handle to a device. The device stays open until the process ends, so its objects may outlive every handle.
@@ -141,6 +151,21 @@ class GANTRY_API Device {
 /// `GANTRY_BACKEND` names; without that, the best present: CUDA, HIP, hardware Vulkan (discrete first), software
 /// Vulkan. A named backend that cannot start is an error. Opening a device again gives an equal handle.
 GANTRY_API Device open(std::string_view selector = {}, Location where = Location::current());
+
+/// What a program needs of a device.
+struct Requirements {
+  std::vector<Feature> features{};
+  /// The bytes of a bundle, or of any other module, that the device must load.
+  std::span<const std::byte> bundle{};
+  /// Those of its kernels that the device must be able to run; all of them if none is named.
+  std::vector<std::string> kernels{};
+  /// As for the other `open`.
+  std::string selector{};
+};
+
+/// Opens the best device that meets the requirements, among those that the selector or `GANTRY_BACKEND` leaves. If none
+/// does, the error has each one's reason. Devices that were tried and passed over stay open.
+GANTRY_API Device open(const Requirements& requirements, Location where = Location::current());
 
 struct BackendInfo {
   std::string name{};

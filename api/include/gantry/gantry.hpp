@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gantry/buffer.hpp>
+#include <gantry/compile.hpp>
 #include <gantry/device.hpp>
 #include <gantry/dim3.hpp>
 #include <gantry/error.hpp>

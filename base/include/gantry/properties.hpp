@@ -24,7 +24,7 @@ enum class Feature {
 };
 
 /// What a module can be made from.
-enum class ModuleFormat { automatic, cuda, ptx, cubin, fatbin, glsl, spirv };
+enum class ModuleFormat { automatic, cuda, ptx, cubin, fatbin, glsl, spirv, bundle };
 
 enum class DeviceKind { discrete, integrated, software, other };
 

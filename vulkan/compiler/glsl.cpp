@@ -1,4 +1,4 @@
-#include "vulkan/glsl.hpp"
+#include "vulkan/compiler/compiler.hpp"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -147,6 +147,6 @@ class Compiler final : public backend::Compiler {
 
 }  // namespace
 
-std::unique_ptr<backend::Compiler> start_compiler() { return std::make_unique<Compiler>(); }
+std::unique_ptr<backend::Compiler> start_compiler(backend::Cache& /*cache*/) { return std::make_unique<Compiler>(); }
 
 }  // namespace gantry::vulkan
