@@ -1,9 +1,11 @@
 #define CATCH_CONFIG_RUNNER
 #include "tests/support/session.hpp"
 
+#include <cstdlib>
 #include <iostream>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
 
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
@@ -54,6 +56,9 @@ int test::run_session(int argc, char** argv, void (*before_tests)()) {
 #if !__has_include(<catch2/catch_test_macros.hpp>)
   if (session.config().listTestNamesOnly()) return session.run();
 #endif
+  // Never the user's cache, and never one that an earlier run has filled.
+  const Scratch cache;
+  setenv("GANTRY_CACHE_DIR", cache.path().c_str(), 1);
   before_tests();
   const int status = session.run();
   std::cout << tally.passed << " passed, " << tally.failed << " failed, " << tally.skipped << " skipped"

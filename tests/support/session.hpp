@@ -4,7 +4,7 @@
 
 namespace test {
 
-/// Runs Catch2 with one more option, `--backend`, and ends with a line of counts.
+/// Runs Catch2 with one more option, `--backend`, and an empty compile cache. Ends with a line of counts.
 int run_session(int argc, char** argv, void (*before_tests)());
 
 /// What `--backend` gave; empty without it.

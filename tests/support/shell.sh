@@ -4,6 +4,7 @@
 set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+export GANTRY_CACHE_DIR=$scratch/cache
 
 # outcome STATUS PATTERN COMMAND...: STATUS is 0, or 1 for any failure that is not a crash. Line breaks count as spaces.
 outcome() {
