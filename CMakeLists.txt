@@ -7,15 +7,22 @@ option(GANTRY_BUILD_EXAMPLES "Build the examples" OFF)
 option(GANTRY_BUILD_BENCH "Build the benchmark" OFF)
 option(GANTRY_BUILD_TESTS "Build the tests, and with them all of the above" OFF)
 option(GANTRY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(GANTRY_ARCHITECTURES "compute_75;sm_90" CACHE STRING "What the tests' and the programs' own kernels are compiled for")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/GantryKernels.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Backends.cmake)
 find_package(Threads REQUIRED)
+
+# Building Gantry leaves the user's own cache alone.
+if(PROJECT_IS_TOP_LEVEL)
+  set_property(GLOBAL PROPERTY GANTRY_COMPILE_LAUNCHER "${CMAKE_COMMAND}" -E env "GANTRY_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+endif()
 
 add_subdirectory(base)
 add_subdirectory(backends)
@@ -28,7 +35,7 @@ endforeach()
 add_subdirectory(compile)
 add_subdirectory(api)
 
-if(GANTRY_BUILD_TOOLS OR GANTRY_BUILD_TESTS)
+if(GANTRY_BUILD_TOOLS OR GANTRY_BUILD_EXAMPLES OR GANTRY_BUILD_BENCH OR GANTRY_BUILD_TESTS)
   add_subdirectory(cli)
 endif()
 if(GANTRY_BUILD_EXAMPLES OR GANTRY_BUILD_TESTS)

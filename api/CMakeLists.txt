@@ -1,8 +1,8 @@
 add_library(gantry_core OBJECT
-  src/allocate.cpp src/backend.cpp src/callback.cpp src/cuda.cpp src/device.cpp src/device_state.cpp src/entry.cpp
-  src/event.cpp src/graph.cpp src/heap.cpp src/launch.cpp src/ledger.cpp src/log.cpp src/module.cpp src/open.cpp
-  src/reclaim.cpp src/signature.cpp src/staging.cpp src/stream.cpp src/stream_state.cpp src/transfer.cpp
-  src/workers.cpp)
+  src/allocate.cpp src/backend.cpp src/callback.cpp src/code.cpp src/compile.cpp src/cuda.cpp src/device.cpp
+  src/device_state.cpp src/entry.cpp src/event.cpp src/graph.cpp src/heap.cpp src/launch.cpp src/ledger.cpp src/log.cpp
+  src/module.cpp src/open.cpp src/reclaim.cpp src/signature.cpp src/spelling.cpp src/staging.cpp src/stream.cpp
+  src/stream_state.cpp src/transfer.cpp src/workers.cpp)
 target_include_directories(gantry_core PUBLIC include)
 target_link_libraries(gantry_core PUBLIC gantry_compile)
 
@@ -14,7 +14,7 @@ target_include_directories(gantry PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/base/include>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(gantry PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(gantry PRIVATE "LINKER:-Bsymbolic-functions")
+target_link_options(gantry PRIVATE "LINKER:-Bsymbolic-functions" "LINKER:--build-id")
 gantry_limit_exports(gantry "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 foreach(backend IN LISTS GANTRY_BACKENDS)
   add_dependencies(gantry gantry_${backend})
@@ -24,6 +24,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gantry")
 write_basic_package_version_file(gantry-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS gantry EXPORT gantry)
-install(EXPORT gantry NAMESPACE gantry:: FILE gantry-config.cmake DESTINATION "${package_dir}")
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gantry-config-version.cmake" DESTINATION "${package_dir}")
+install(EXPORT gantry NAMESPACE gantry:: FILE gantry-targets.cmake DESTINATION "${package_dir}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gantry-config-version.cmake" "${PROJECT_SOURCE_DIR}/cmake/gantry-config.cmake"
+              "${PROJECT_SOURCE_DIR}/cmake/GantryKernels.cmake" DESTINATION "${package_dir}")
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -97,15 +97,30 @@ std::string clean_source(std::string_view raw) {
 
   std::string result;
   result.reserve(raw.size() + 1);
-  for (std::size_t i = 0; i < raw.size(); ++i) {
-    if (raw[i] != '\r') {
-      result += raw[i];
-    } else if (!raw.substr(i + 1).starts_with('\n')) {
-      result += '\n';
-    }
+  for (std::size_t at = 0; (at = raw.find('\r')) != std::string_view::npos;) {
+    result += raw.substr(0, at);
+    raw.remove_prefix(at + 1);
+    if (!raw.starts_with('\n')) result += '\n';
   }
+  result += raw;
   if (!result.ends_with('\n')) result += '\n';
   return result;
+}
+
+bool needs_cleaning(std::string_view raw, std::string_view clean) {
+  if (raw == clean) return false;
+  std::string plain(raw);
+  std::erase(plain, '\r');
+  return trim(plain) != trim(clean);
+}
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  }
+  return result + '"';
 }
 
 }  // namespace gantry::text

@@ -44,5 +44,12 @@ std::optional<int> take_number(std::string_view& text);
 /// Source text as compilers want it, however an editor saved it: UTF-8 with no byte order mark, LF line ends, and a
 /// final newline.
 std::string clean_source(std::string_view raw);
+/// Whether that does more than mend line ends that compilers take as they are.
+bool needs_cleaning(std::string_view raw, std::string_view clean);
+
+/// As a string literal of C, and of JSON. Control characters become spaces.
+std::string quoted(std::string_view text);
+/// Has a compiler call the next line the first of that file.
+inline std::string line_directive(std::string_view file) { return join("#line 1 ", quoted(file), '\n'); }
 
 }  // namespace gantry::text

@@ -2,7 +2,33 @@
 #include <exception>
 #include <iostream>
 
+#include "cli/compile.hpp"
 #include "cli/info.hpp"
+
+namespace {
+
+void add_compile(CLI::App& app, gantry::cli::CompileCommand& command) {
+  CLI::App& compile = *app.add_subcommand("compile", "Compile kernels ahead of time; needs no GPU");
+  gantry::ModuleOptions& module = command.options.module;
+  // Each takes one value, and may be repeated. So the file may stand anywhere.
+  const auto add_list = [&](const char* names, std::vector<std::string>& values, const char* help) {
+    return compile.add_option(names, values, help)->allow_extra_args(false);
+  };
+  compile.add_option("file", command.source, "CUDA C++, PTX or GLSL")->required();
+  compile.add_option("-o,--output", command.output, "A .gantry bundle; or a .ptx, .cubin or .spv")->required();
+  add_list("-b,--backend", command.options.backends, "cuda, vulkan; by default all that can")->delimiter(',');
+  add_list("-a,--architecture", module.architectures, "Such as sm_90,compute_80")->delimiter(',');
+  add_list("-D,--define", module.defines, "NAME or NAME=VALUE");
+  add_list("-I,--include", module.include_paths, "A folder of headers");
+  add_list("-i,--instantiate", module.instantiations, "A template kernel, such as 'reduce<float, 256>'");
+  compile.add_flag("--fast-math", module.fast_math, "Trade the accuracy of float math for speed");
+  compile.add_flag("--line-info", module.line_info, "Keep source lines for profilers");
+  compile.add_flag("--strict", command.strict, "Fail if a backend cannot run a kernel");
+  compile.add_option("--depfile", command.depfile, "Write the dependencies, for make or ninja");
+  compile.callback([&command] { gantry::cli::run(command, std::cerr); });
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   CLI::App app("GPU compute over CUDA, HIP and Vulkan", "gantry");
@@ -14,8 +40,15 @@ int main(int argc, char** argv) try {
       ->callback([&] { gantry::cli::print_info(std::cout, json); })
       ->add_flag("--json", json, "Print JSON");
 
+  gantry::cli::CompileCommand compile;
+  add_compile(app, compile);
+
   CLI11_PARSE(app, argc, argv);
   return std::cout.flush() ? 0 : 1;
+} catch (const gantry::Error& error) {
+  // Without the place of the call, which is in this program.
+  std::cerr << "gantry: " << gantry::Error(error.details()).what() << '\n';
+  return 1;
 } catch (const std::exception& error) {
   std::cerr << "gantry: " << error.what() << '\n';
   return 1;

@@ -40,6 +40,7 @@ endfunction()
 # gantry_add_backend(NAME SOURCES...) makes a plugin that is installed, and is built whenever the library is.
 function(gantry_add_backend name)
   gantry_add_plugin(${name} lib/gantry ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY GANTRY_PLUGINS gantry_${name})
   install(TARGETS gantry_${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gantry")
 endfunction()
 
@@ -62,6 +63,21 @@ function(gantry_add_compiled_data target output source)
   add_custom_command(OUTPUT "${path}" DEPENDS "${source}" VERBATIM
                      COMMAND ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${path}")
   target_sources(${target} PRIVATE "${path}")
+endfunction()
+
+# gantry_add_bundle(TARGET OUTPUT SOURCE [options of gantry_add_kernels]) compiles SOURCE to share/gantry/OUTPUT, whose
+# extension gives the format.
+function(gantry_add_bundle target output source)
+  set(options ${ARGN})
+  if(output MATCHES "gantry$" AND NOT ARCHITECTURES IN_LIST options)
+    list(APPEND options ARCHITECTURES ${GANTRY_ARCHITECTURES})
+  endif()
+  set(path "${GANTRY_DATA_DIR}/${output}")
+  _gantry_compile("${path}" "${source}" ${options})
+  # A target of its own, so that TARGET may be of another directory.
+  string(MAKE_C_IDENTIFIER "data_${output}" maker)
+  add_custom_target(${maker} DEPENDS "${path}")
+  add_dependencies(${target} ${maker})
 endfunction()
 
 # Stops the configure step unless `found` is true, and names the package to install.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "compile/bundle.hpp"
 
 namespace gantry::compile {
 namespace {
@@ -17,8 +18,8 @@ namespace {
 using enum ModuleFormat;
 using Sign = std::pair<std::string_view, ModuleFormat>;
 
-constexpr auto magic_numbers =
-    std::to_array<Sign>({{ELFMAG, cubin}, {"\x50\xED\x55\xBA", fatbin}, {"\x03\x02\x23\x07", spirv}});
+constexpr auto magic_numbers = std::to_array<Sign>(
+    {{ELFMAG, cubin}, {"\x50\xED\x55\xBA", fatbin}, {"\x03\x02\x23\x07", spirv}, {bundle_magic, bundle}});
 constexpr auto extensions = std::to_array<Sign>({{".cu", cuda},
                                                  {".cuh", cuda},
                                                  {".ptx", ptx},
@@ -26,7 +27,8 @@ constexpr auto extensions = std::to_array<Sign>({{".cu", cuda},
                                                  {".glsl", glsl},
                                                  {".cubin", cubin},
                                                  {".fatbin", fatbin},
-                                                 {".spv", spirv}});
+                                                 {".spv", spirv},
+                                                 {".gantry", bundle}});
 
 bool is_binary(ModuleFormat format) { return format == cubin || format == fatbin || format == spirv; }
 
@@ -105,6 +107,8 @@ backend::Status identify(backend::Code& code) {
   if (code.format == automatic) code.format = marked;
   if (code.format == automatic) code.format = by_extension(code.name);
 
+  // Its reader says where it is damaged.
+  if (code.format == bundle) return {};
   if (is_binary(code.format)) {
     if (marked != code.format)
       return refuse(code, text::join("does not start as a ", name(code.format), " module does"));

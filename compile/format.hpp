@@ -5,6 +5,8 @@
 
 namespace gantry::compile {
 
+inline bool is_source(ModuleFormat format) { return format == ModuleFormat::cuda || format == ModuleFormat::glsl; }
+
 /// Settles the format of `code` if it is automatic, cleans source text, and refuses a binary that is shorter than its
 /// headers say, since drivers take no length and would read past the end.
 backend::Status identify(backend::Code& code);

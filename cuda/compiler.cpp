@@ -1,202 +1,119 @@
 #include "cuda/compiler.hpp"
 
-#include <nvrtc.h>
-
 #include <algorithm>
 #include <string>
 #include <vector>
 
+#include "base/lazy.hpp"
 #include "base/os/shared_library.hpp"
-#include "base/os/system.hpp"
-#include "cuda/headers.hpp"
-#include "cuda/symbols.hpp"
-
-// clang-format off
-#define GANTRY_NVRTC(X)                                  \
-  X(version, nvrtcVersion)                               \
-  X(error_name, nvrtcGetErrorString)                     \
-  X(architecture_count, nvrtcGetNumSupportedArchs)       \
-  X(architectures, nvrtcGetSupportedArchs)               \
-  X(create, nvrtcCreateProgram)                          \
-  X(destroy, nvrtcDestroyProgram)                        \
-  X(compile, nvrtcCompileProgram)                        \
-  X(log_size, nvrtcGetProgramLogSize)                    \
-  X(log, nvrtcGetProgramLog)                             \
-  X(cubin_size, nvrtcGetCUBINSize)                       \
-  X(cubin, nvrtcGetCUBIN)                                \
-  X(ptx_size, nvrtcGetPTXSize)                           \
-  X(ptx, nvrtcGetPTX)
-// clang-format on
+#include "cuda/architecture.hpp"
+#include "cuda/nvrtc.hpp"
 
 namespace gantry::cuda {
 namespace {
 
 using backend::fail;
+using backend::guarded;
+using backend::Status;
 
-constexpr int oldest_major = 12;
-constexpr int newest_major = std::max(13, CUDA_VERSION / 1000);
-
-struct Nvrtc {
-  explicit Nvrtc(const os::SharedLibrary& library){
-#define GANTRY_FIND(member, symbol) require(library, member, #symbol);
-      GANTRY_NVRTC(GANTRY_FIND)
-#undef GANTRY_FIND
+/// What NVRTC is to compile for. A device gets a cubin where possible: a driver refuses PTX from a newer compiler than
+/// itself, but not machine code.
+std::string target_for(const backend::CompileRequest& request, const Nvrtc& nvrtc) {
+  const std::optional<Architecture> asked = parse_architecture(request.architecture);
+  if (!asked) {
+    fail(ErrorCode::invalid_argument, "the architecture '", request.architecture,
+         "' is unknown; use names such as sm_90, sm_90a and compute_80");
   }
-
-#define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  GANTRY_NVRTC(GANTRY_DECLARE)
-#undef GANTRY_DECLARE
-
-      template <class Function>
-      static void require(const os::SharedLibrary& library, Function& function, const char* symbol) {
-    function = library.find<Function>(symbol);
-    if (function == nullptr) fail(ErrorCode::unavailable, "NVRTC lacks ", symbol);
+  const std::span<const int> known = nvrtc.architectures();
+  const auto above = std::ranges::upper_bound(known, asked->number);
+  const bool older = above == known.begin();
+  if (!older && *std::prev(above) == asked->number) {
+    const bool cubin =
+        request.output == ModuleFormat::cubin || (asked->machine_code && request.output != ModuleFormat::ptx);
+    return text::join(cubin ? "sm_" : "compute_", asked->number, asked->suffix);
   }
-};
-
-/// Code from a newer major version than the driver's does not load; a newer minor one's cubins do.
-os::SharedLibrary open_nvrtc() {
-  std::vector<std::string> folders;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    const std::string root = os::environment(variable);
-    if (root.starts_with('/')) folders.insert(folders.end(), {root + "/lib64/", root + "/lib/"});
-  }
-  folders.insert(folders.end(), {"", "/usr/local/cuda/lib64/", GANTRY_BUILT_WITH_CUDA_LIBRARIES "/"});
-
-  const int driver_major = installed_driver_version() / 1000;
-  const int newest = driver_major >= oldest_major ? driver_major : newest_major;
-  for (const std::string& folder : folders) {
-    for (int major = newest; major >= oldest_major; --major) {
-      if (os::SharedLibrary library(text::join(folder, "libnvrtc.so.", major)); library) return library;
-    }
-  }
-  fail(ErrorCode::unavailable, "no NVRTC of CUDA ", oldest_major,
-       newest != oldest_major ? text::join(" to ", newest) : "",
-       driver_major >= oldest_major ? ", which is what the driver can run," : "",
-       " was found; install the CUDA Toolkit, or set CUDA_HOME to it");
+  if (!older && request.output == ModuleFormat::automatic) return text::join("compute_", *std::prev(above));
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), [](int number) { return text::join("sm_", number); });
+  fail(ErrorCode::unsupported, nvrtc.version(), " cannot compile for ", request.architecture, ", only for ",
+       text::list(names), "; set CUDA_HOME to ", older ? "an older" : "a newer", " CUDA Toolkit");
 }
 
-/// NVRTC writes "FILE(12): error: ...", or "catastrophic error".
-void locate_error(ErrorDetails& failure) {
-  for (const std::string_view line : text::split(failure.log, '\n')) {
-    const std::size_t close = std::min(line.find("): error"), line.find("): catastrophic error"));
-    const std::size_t open = line.rfind('(', close);
-    if (close == std::string_view::npos || open == std::string_view::npos) continue;
-    std::string_view digits = line.substr(open + 1);
-    failure.file = line.substr(0, open);
-    failure.line = text::take_number(digits).value_or(0);
-    return;
+/// PTX stays as it is, and is for the GPUs that its own `.target` allows.
+backend::Compiled accept_ptx(const backend::Code& code) {
+  for (std::string_view line : text::split(code.bytes, '\n')) {
+    if (line = text::trim(line); !line.starts_with(".target")) continue;
+    line.remove_prefix(std::min(line.find("sm_"), line.size()));
+    if (const auto target = parse_architecture(line.substr(0, line.find_first_of(" \t,/"))))
+      return {code, text::join("compute_", target->number, target->suffix)};
   }
-}
-
-std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
-  std::vector<const char*> pointers(strings.size());
-  std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
-  return pointers;
+  fail(ErrorCode::invalid_module, '\'', code.name, "' has no line such as .target sm_75");
 }
 
 class Compiler final : public backend::Compiler {
  public:
-  Compiler() : nvrtc_(open_nvrtc()), folder_(os::folder_of_library(reinterpret_cast<const void*>(nvrtc_.version))) {
-    int major = 0;
-    int minor = 0;
-    int count = 0;
-    check(nvrtc_.version(&major, &minor));
-    version_ = text::join(major, '.', minor);
-    check(nvrtc_.architecture_count(&count));
-    architectures_.resize(static_cast<std::size_t>(count));
-    check(nvrtc_.architectures(architectures_.data()));
-    // NVRTC opens this by its bare name, which fails unless it is on the loader's path or already open.
-    const os::SharedLibrary builtins(text::join(folder_, "/libnvrtc-builtins.so.", version_));
+  explicit Compiler(backend::Cache& cache) : cache_(cache) {}
+
+  Status version(std::string& version) noexcept override {
+    return guarded([&] { version = nvrtc().version(); });
   }
 
-  std::string version() const noexcept override { return "NVRTC " + version_; }
-  bool compiles(ModuleFormat format) const noexcept override { return format == ModuleFormat::cuda; }
+  bool makes(ModuleFormat source, ModuleFormat output) const noexcept override {
+    using enum ModuleFormat;
+    if (source == ptx) return output == bundle;
+    return source == cuda && (output == automatic || output == bundle || output == ptx || output == cubin);
+  }
 
-  backend::Status compile(const backend::CompileRequest& request, backend::Code& binary,
-                          std::string& log) noexcept override {
-    return backend::guarded([&] {
-      const Target target = target_for(request.architecture);
-      const std::vector<std::string> options = options_for(request, target);
-      const std::vector<const char*> arguments = pointers_to(options);
-      const Program clean = with_clean_headers(request);
-
-      nvrtcProgram program = nullptr;
-      check(nvrtc_.create(&program, clean.source.c_str(), request.source.name.c_str(),
-                          static_cast<int>(clean.headers.size()), pointers_to(clean.headers).data(),
-                          pointers_to(clean.header_names).data()));
-      const std::unique_ptr<nvrtcProgram, decltype(nvrtc_.destroy)> destroyer(&program, nvrtc_.destroy);
-      const nvrtcResult result = nvrtc_.compile(program, static_cast<int>(arguments.size()), arguments.data());
-      log = fetch(program, nvrtc_.log_size, nvrtc_.log);
-      if (log.ends_with('\0')) log.pop_back();
-      if (result != NVRTC_SUCCESS) {
-        ErrorDetails failure = describe(result, ErrorCode::compilation_failed,
-                                        text::join('\'', request.source.name, "' does not compile"));
-        failure.log = log;
-        locate_error(failure);
-        throw backend::Failure(std::move(failure));
-      }
-      binary = {target.format, request.source.name,
-                target.format == ModuleFormat::cubin ? fetch(program, nvrtc_.cubin_size, nvrtc_.cubin)
-                                                     : fetch(program, nvrtc_.ptx_size, nvrtc_.ptx)};
+  Status describe(ModuleFormat source, backend::Toolchain& toolchain) noexcept override {
+    return guarded([&] {
+      if (source == ModuleFormat::cuda)
+        toolchain = {toolkit_.get(cache_).identity, toolkit_.get(cache_).header_folders};
+      toolchain.identity += os::identity_of_library(reinterpret_cast<const void*>(&start_compiler));
     });
   }
 
+  /// For a bundle, the fewest cubins that serve every GPU that NVRTC knows, and PTX for those to come.
+  Status default_architectures(ModuleFormat source, ModuleFormat output,
+                               std::vector<std::string>& architectures) noexcept override {
+    return guarded([&] {
+      if (source == ModuleFormat::ptx) {
+        architectures = {"its own"};
+        return;
+      }
+      int first_of_major = 0;
+      for (const int number : nvrtc().architectures()) {
+        if (number / 10 == first_of_major / 10) continue;
+        first_of_major = number;
+        architectures.push_back(text::join("sm_", number));
+        if (output != ModuleFormat::bundle) return;
+      }
+      architectures.push_back(text::join("compute_", first_of_major));
+    });
+  }
+
+  Status compile(const backend::CompileRequest& request, backend::Compiled& compiled) noexcept override {
+    return guarded([&] {
+      compiled = request.source.format == ModuleFormat::ptx ? accept_ptx(request.source)
+                                                            : nvrtc().compile(request, target_for(request, nvrtc()));
+    });
+  }
+
+  /// The devices run all that NVRTC makes.
+  Status lower(backend::Code& /*code*/, ModuleFormat /*output*/,
+               std::vector<backend::Refusal>& /*refusals*/) noexcept override {
+    return {};
+  }
+
  private:
-  struct Target {
-    ModuleFormat format;
-    std::string option;
-  };
+  const Nvrtc& nvrtc() { return nvrtc_.get(toolkit_.get(cache_)); }
 
-  /// A cubin where possible: a driver refuses PTX from a newer compiler than itself, but not machine code.
-  Target target_for(std::string_view architecture) const {
-    std::string_view digits = architecture.substr(architecture.find('_') + 1);
-    const int wanted = text::take_number(digits).value_or(0);
-    const auto above = std::ranges::upper_bound(architectures_, wanted);
-    if (above == architectures_.begin()) {
-      fail(ErrorCode::unsupported, version(), " cannot compile for ", architecture,
-           "; set CUDA_HOME to an older CUDA Toolkit");
-    }
-    const int nearest = *std::prev(above);
-    if (nearest == wanted) return {ModuleFormat::cubin, text::join("--gpu-architecture=sm_", nearest)};
-    return {ModuleFormat::ptx, text::join("--gpu-architecture=compute_", nearest)};
-  }
-
-  std::vector<std::string> options_for(const backend::CompileRequest& request, const Target& target) const {
-    std::vector<std::string> options{target.option, "--std=c++20"};
-    for (const std::string& define : request.defines) options.push_back("--define-macro=" + define);
-    for (const std::string& folder : request.include_paths) options.push_back("--include-path=" + folder);
-    for (const char* toolkit : {"/../include", "/../include/cccl"})
-      options.push_back("--include-path=" + folder_ + toolkit);
-    return options;
-  }
-
-  std::string fetch(nvrtcProgram program, decltype(Nvrtc::log_size) get_size, decltype(Nvrtc::log) get) const {
-    std::size_t size = 0;
-    check(get_size(program, &size));
-    std::string bytes(size, '\0');
-    check(get(program, bytes.data()));
-    return bytes;
-  }
-
-  ErrorDetails describe(nvrtcResult result, ErrorCode code, std::string message) const {
-    return {code, std::move(message), {result, nvrtc_.error_name(result), "reported by " + version()}};
-  }
-
-  void check(nvrtcResult result) const {
-    if (result != NVRTC_SUCCESS)
-      throw backend::Failure(describe(result, ErrorCode::backend_failure, "a call to NVRTC failed"));
-  }
-
-  Nvrtc nvrtc_;
-  std::string folder_;
-  std::string version_;
-  /// Ascending: 75, 80, ...
-  std::vector<int> architectures_;
+  backend::Cache& cache_;
+  Lazy<Toolkit> toolkit_;
+  Lazy<Nvrtc> nvrtc_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Compiler> start_compiler() { return std::make_unique<Compiler>(); }
+std::unique_ptr<backend::Compiler> start_compiler(backend::Cache& cache) { return std::make_unique<Compiler>(cache); }
 
 }  // namespace gantry::cuda

@@ -2,11 +2,11 @@
 
 #include <memory>
 
+#include "backends/contract/cache.hpp"
 #include "backends/contract/compiler.hpp"
 
 namespace gantry::cuda {
 
-/// Finds NVRTC. Throws a `Failure` that says where it looked.
-std::unique_ptr<backend::Compiler> start_compiler();
+std::unique_ptr<backend::Compiler> start_compiler(backend::Cache& cache);
 
 }  // namespace gantry::cuda

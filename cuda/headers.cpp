@@ -32,38 +32,20 @@ std::optional<Include> parse_include(std::string_view line) {
   return Include{line.substr(1, end - 1), quoted, line.substr(end + 1)};
 }
 
-/// Whether cleaning does more than mend line ends that NVRTC takes as they are.
-bool needs_cleaning(std::string raw, std::string_view clean) {
-  std::erase(raw, '\r');
-  return text::trim(raw) != text::trim(clean);
-}
-
-std::string line_directive(const path& file) {
-  std::string directive = "#line 1 \"";
-  for (const char letter : file.string()) {
-    if (letter == '"' || letter == '\\') directive += '\\';
-    directive += letter == '\n' ? ' ' : letter;
-  }
-  return directive + "\"\n";
-}
-
 class Collector {
  public:
   explicit Collector(const backend::CompileRequest& request) : request_(request) {}
 
   Program run() && {
     program_.source = renamed(request_.source.bytes, request_.source.name);
-    bool any_unclean = false;
     while (program_.headers.size() < files_.size()) {
       const path file = files_[program_.headers.size()];
       std::string reason;
       const std::optional<std::string> raw = os::read_file(file.string(), reason);
       if (!raw) return {request_.source.bytes};  // NVRTC reports it, if the include is not inactive.
-      const std::string clean = text::clean_source(*raw);
-      any_unclean = any_unclean || needs_cleaning(*raw, clean);
-      program_.headers.push_back(line_directive(file) + renamed(clean, file));
+      program_.headers.push_back(text::line_directive(file.string()) + renamed(text::clean_source(*raw), file));
     }
-    return any_unclean ? std::move(program_) : Program{request_.source.bytes};
+    return std::move(program_);
   }
 
  private:
@@ -107,6 +89,8 @@ class Collector {
 
 }  // namespace
 
-Program with_clean_headers(const backend::CompileRequest& request) { return Collector(request).run(); }
+Program with_clean_headers(const backend::CompileRequest& request) {
+  return request.clean_headers.empty() ? Program{request.source.bytes} : Collector(request).run();
+}
 
 }  // namespace gantry::cuda

@@ -107,8 +107,8 @@ constexpr backend::Plugin plugin{
     [](backend::LogFunction, backend::Cache&, std::unique_ptr<backend::Driver>& driver) noexcept {
       return guarded([&] { driver = std::make_unique<Driver>(); });
     },
-    [](backend::Cache&, std::unique_ptr<backend::Compiler>& compiler) noexcept {
-      return guarded([&] { compiler = start_compiler(); });
+    [](backend::Cache& cache, std::unique_ptr<backend::Compiler>& compiler) noexcept {
+      return guarded([&] { compiler = start_compiler(cache); });
     },
 };
 

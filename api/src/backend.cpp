@@ -97,6 +97,14 @@ backend::Cache& cache() {
 
 std::span<const std::unique_ptr<Backend>> all_backends() { return registry().backends; }
 
+Backend& find_backend(std::string_view name, std::string_view origin, std::string_view advice) {
+  const auto found = std::ranges::find(all_backends(), text::lower(text::trim(name)), &Backend::name);
+  if (found != all_backends().end()) return **found;
+  std::vector<std::string> names;
+  for (const auto& backend : all_backends()) names.push_back(backend->name());
+  fail(ErrorCode::invalid_argument, origin, " '", name, "' names no backend; use one of ", text::list(names), advice);
+}
+
 bool Backend::is_standard() const noexcept { return std::ranges::count(standard_names, name_) != 0; }
 
 const backend::Plugin& Backend::plugin() const {

@@ -24,6 +24,7 @@ class Backend {
   const std::string& name() const noexcept { return name_; }
   /// Whether it is one of those that are tried when no backend is named.
   bool is_standard() const noexcept;
+  bool is_installed() const noexcept { return !file_.empty(); }
 
   // These throw `ErrorCode::unavailable` with the reason.
   backend::Driver& driver();
@@ -58,5 +59,8 @@ backend::Cache& cache();
 
 /// The standard backends in order of preference, then any other plugin that was found. They are never destroyed.
 std::span<const std::unique_ptr<Backend>> all_backends();
+
+/// By its name in any case. `origin` says where the name came from, and `advice` ends the error's message.
+Backend& find_backend(std::string_view name, std::string_view origin, std::string_view advice = {});
 
 }  // namespace gantry::detail

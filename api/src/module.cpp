@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "api/src/backend.hpp"
+#include "api/src/code.hpp"
 #include "api/src/module_state.hpp"
 #include "api/src/reclaim.hpp"
-#include "base/os/system.hpp"
-#include "compile/format.hpp"
+#include "api/src/spelling.hpp"
 
 namespace gantry {
 
@@ -14,42 +13,32 @@ using namespace detail;
 
 namespace {
 
-bool loads_directly(const DeviceState& device, ModuleFormat format) {
-  return std::ranges::count(device.driver->capabilities().formats, format) != 0;
+std::string_view as_text(std::span<const std::byte> image) {
+  return {reinterpret_cast<const char*>(image.data()), image.size()};
 }
 
-bool is_source(ModuleFormat format) { return format == ModuleFormat::cuda || format == ModuleFormat::glsl; }
-
-[[noreturn]] void refuse_format(DeviceState& device, const backend::Code& code) {
-  std::vector<std::string> taken;
-  for (const ModuleFormat format : all_module_formats()) {
-    if (Device(&device).supports(format)) taken.emplace_back(name(format));
-  }
-  fail(ErrorCode::unsupported, '\'', code.name, "' is in the format ", name(code.format), ", but ", device.label,
-       " takes ", text::list(taken));
-}
-
-Module load(DeviceState& device, backend::Code code, const ModuleOptions& options) {
-  check(compile::identify(code));
+std::shared_ptr<ModuleState> load(DeviceState& device, backend::Code code, const ModuleOptions& options) {
+  Loadable loadable = prepare(device, std::move(code), options);
   reclaim_if_pending(device);
   auto state = std::make_unique<ModuleState>(device);
-  state->name = code.name;
-
-  if (!loads_directly(device, code.format)) {
-    if (!is_source(code.format) || !device.backend.compiler().compiles(code.format)) refuse_format(device, code);
-    backend::Code binary;
-    check(device.backend.compiler().compile(
-        {code, device.properties.architecture, options.defines, options.include_paths}, binary, state->log));
-    code = std::move(binary);
-  }
-  with_room(device, [&] { return device.driver->load(code, state->module); });
+  state->name = loadable.code.name;
+  state->log = std::move(loadable.log);
+  for (auto& [asked, symbol] : loadable.instantiations)
+    state->instantiations.emplace(plain_spelling(asked), std::move(symbol));
+  with_room(device, [&] { return device.driver->load(loadable.code, state->module); });
 
   std::shared_ptr<ModuleState> shared(state.release(), &defer<ModuleState>);
   std::vector<std::string> symbols;
   device.check(shared->module->list_kernels(symbols));
   std::ranges::sort(symbols);
   for (std::string& symbol : symbols) shared->symbols.emplace_back(std::move(symbol));
-  return Access::make<Module>(std::move(shared));
+  return shared;
+}
+
+/// The symbol, if the name is that of an instantiation.
+std::string_view resolve(const ModuleState& module, std::string_view asked) {
+  const auto found = module.instantiations.find(plain_spelling(asked));
+  return found != module.instantiations.end() ? found->second : asked;
 }
 
 /// Needs the module's lock.
@@ -82,7 +71,19 @@ const KernelState& load_kernel(ModuleState& module, const Symbol& symbol) {
     if (names.size() <= most_listed) names.push_back(names.size() < most_listed ? symbol.name : "and more");
   }
   fail(ErrorCode::not_found, '\'', module.name, "' has no kernel '", asked, "'; it has ",
-       names.empty() ? "none" : text::list(names));
+       names.empty() ? "none" : text::list(names),
+       asked.ends_with('>') ? "; name a template's instances in ModuleOptions::instantiations" : "");
+}
+
+/// At least one.
+std::vector<const Symbol*> symbols_called(const ModuleState& module, std::string_view asked) {
+  const std::string_view name = resolve(module, asked);
+  std::vector<const Symbol*> found;
+  for (const Symbol& symbol : module.symbols) {
+    if (symbol.is_called(name)) found.push_back(&symbol);
+  }
+  if (found.empty()) refuse_name(module, asked);
+  return found;
 }
 
 /// Among overloads, the signature chooses.
@@ -90,8 +91,8 @@ const KernelState& find_checked(ModuleState& module, std::string_view asked, std
   std::vector<const KernelState*> matches;
   std::vector<std::string> symbols;
   std::vector<std::string> mismatches;
-  for (const Symbol& symbol : module.symbols) {
-    if (!symbol.is_called(asked)) continue;
+  for (const Symbol* candidate : symbols_called(module, asked)) {
+    const Symbol& symbol = *candidate;
     const KernelState& kernel = load_kernel(module, symbol);
     if (auto mismatch = find_mismatch(symbol, kernel.kernel->info().parameters, types)) {
       mismatches.push_back(std::move(*mismatch));
@@ -105,39 +106,42 @@ const KernelState& find_checked(ModuleState& module, std::string_view asked, std
     fail(ErrorCode::signature_mismatch, "several kernels '", asked, "' in '", module.name,
          "' fit the signature; name one by its symbol: ", text::list(symbols));
   }
-  if (mismatches.empty()) refuse_name(module, asked);
   fail(ErrorCode::signature_mismatch, "kernel '", asked, "' in '", module.name,
        "' does not fit the signature: ", text::list(mismatches, "; of another overload, "));
 }
 
 }  // namespace
 
-bool Device::supports(ModuleFormat format) const {
-  DeviceState& device = require(state_, "device");
-  if (loads_directly(device, format)) return true;
-  require_callable();
-  const backend::Compiler* compiler = is_source(format) ? device.backend.try_compiler() : nullptr;
-  return compiler != nullptr && compiler->compiles(format);
+void detail::try_kernels(DeviceState& device, std::span<const std::byte> image, std::span<const std::string> names) {
+  const std::shared_ptr<ModuleState> module = load(device, {.bytes = std::string(as_text(image))}, {});
+  for (const std::string& name : names) {
+    if (!device.supports(Feature::kernel_reflection)) {
+      load_kernel(*module, Symbol(std::string(resolve(*module, name))));
+      continue;
+    }
+    for (const Symbol* symbol : symbols_called(*module, name)) load_kernel(*module, *symbol);
+  }
+  if (!names.empty()) return;
+  for (const Symbol& symbol : module->symbols) load_kernel(*module, symbol);
 }
+
+bool Device::supports(ModuleFormat format) const { return takes(require(state_, "device"), format); }
 
 Module Device::load_module(std::string_view path, const ModuleOptions& options, Location where) const {
   return enter(where, [&] {
     DeviceState& device = usable(state_);
-    std::string reason;
-    auto contents = os::read_file(std::string(path), reason);
-    if (!contents) fail(ErrorCode::not_found, "cannot read '", path, "': ", reason);
-    return load(device, {options.format, std::string(path), std::move(*contents)}, options);
+    return Access::make<Module>(load(device, read_code(path, options), options));
   });
 }
 
 Module Device::load_module(std::span<const std::byte> image, const ModuleOptions& options, Location where) const {
-  return compile({reinterpret_cast<const char*>(image.data()), image.size()}, options, where);
+  return compile(as_text(image), options, where);
 }
 
 Module Device::compile(std::string_view source, const ModuleOptions& options, Location where) const {
   return enter(where, [&] {
-    return load(usable(state_), {options.format, options.name.empty() ? "source" : options.name, std::string(source)},
-                options);
+    return Access::make<Module>(
+        load(usable(state_), {options.format, options.name, std::string(source), options.line_info}, options));
   });
 }
 
@@ -155,8 +159,8 @@ KernelBase Module::find(std::string_view name, std::span<const ParameterType> ty
                              " lacks Feature::kernel_reflection; update its driver"));
     }
     const std::lock_guard lock(module.mutex);
-    const KernelState* kernel =
-        reflects ? &find_checked(module, name, types) : &load_kernel(module, Symbol(std::string(name)));
+    const KernelState* kernel = reflects ? &find_checked(module, name, types)
+                                         : &load_kernel(module, Symbol(std::string(resolve(module, name))));
     return Access::make<KernelBase>(std::shared_ptr<const KernelState>(state_, kernel));
   });
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,13 @@ struct ModuleState : Deferred {
   std::string log;
   std::unique_ptr<backend::Module> module;
   std::vector<Symbol> symbols;
+  /// The symbol of each instantiation, by the `plain_spelling` of the name that asked for it.
+  std::map<std::string, std::string> instantiations;
   std::mutex mutex;
   std::map<std::string, KernelState> kernels;
 };
+
+/// Loads the module and those kernels of it, or all if none is named, only to throw what that throws.
+void try_kernels(DeviceState& device, std::span<const std::byte> image, std::span<const std::string> names);
 
 }  // namespace gantry::detail

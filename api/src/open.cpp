@@ -1,5 +1,4 @@
 #include <algorithm>
-
 #include <optional>
 #include <vector>
 
@@ -7,7 +6,9 @@
 
 #include "api/src/backend.hpp"
 #include "api/src/entry.hpp"
+#include "api/src/module_state.hpp"
 #include "base/os/system.hpp"
+#include "compile/bundle.hpp"
 
 namespace gantry {
 
@@ -23,22 +24,22 @@ struct Selection {
 /// `origin` says where the text came from.
 Selection parse_selector(std::string_view selector, std::string_view origin) {
   const std::size_t colon = selector.find(':');
-  const std::string name = text::lower(text::trim(selector.substr(0, colon)));
-  const auto found = std::ranges::find(all_backends(), name, &Backend::name);
-  if (found == all_backends().end()) {
-    std::vector<std::string> names;
-    for (const auto& backend : all_backends()) names.push_back(backend->name());
-    fail(ErrorCode::invalid_argument, origin, " '", selector, "' names no backend; use one of ", text::list(names),
-         ", with :index after it for a particular device");
-  }
-  if (colon == std::string_view::npos) return {found->get(), std::nullopt};
+  Backend& backend = find_backend(selector.substr(0, colon), origin, ", with :index after it for a particular device");
+  if (colon == std::string_view::npos) return {&backend, std::nullopt};
   std::string_view digits = text::trim(selector.substr(colon + 1));
   const std::optional<int> index = text::take_number(digits);
   if (!index || !digits.empty()) {
-    fail(ErrorCode::invalid_argument, origin, " '", selector, "' needs a device's number after the colon, as in ", name,
-         ":0");
+    fail(ErrorCode::invalid_argument, origin, " '", selector, "' needs a device's number after the colon, as in ",
+         backend.name(), ":0");
   }
-  return {found->get(), index};
+  return {&backend, index};
+}
+
+/// Nothing if neither the caller nor the environment has a wish.
+std::optional<Selection> select(std::string_view selector) {
+  if (!text::trim(selector).empty()) return parse_selector(selector, "the selector");
+  const std::string variable = os::environment("GANTRY_BACKEND");
+  return text::trim(variable).empty() ? std::nullopt : std::optional(parse_selector(variable, "GANTRY_BACKEND"));
 }
 
 /// Discrete, integrated, other, software; and otherwise in the backend's own order.
@@ -84,6 +85,51 @@ DeviceState& open_best() {
   fail(ErrorCode::unavailable, "no device is available:\n  ", text::list(reasons, "\n  "));
 }
 
+void require_of(DeviceState& device, const Requirements& requirements) {
+  for (const Feature feature : requirements.features) {
+    if (!device.supports(feature)) fail(ErrorCode::unsupported, "it lacks Feature::", name(feature));
+  }
+  if (!requirements.bundle.empty()) try_kernels(usable(&device), requirements.bundle, requirements.kernels);
+}
+
+/// The devices of a selection, best first. Null if none of them meets the requirements.
+DeviceState* open_first_fit(const Selection& selection, const Requirements& requirements,
+                            std::vector<std::string>& reasons) {
+  for (const int index : selection.index ? std::vector{*selection.index} : by_preference(*selection.backend)) {
+    try {
+      DeviceState& device = selection.backend->open(index);
+      require_of(device, requirements);
+      return &device;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::invalid_argument) throw;
+      reasons.push_back(text::join(selection.backend->name(), ':', index, ": ", text::summary(error.details())));
+    }
+  }
+  return nullptr;
+}
+
+DeviceState& open_best_fit(const Requirements& requirements) {
+  if (requirements.bundle.empty() && !requirements.kernels.empty())
+    fail(ErrorCode::invalid_argument, "the requirements name kernels, but no bundle that has them");
+  // Damage is no device's fault.
+  const std::string_view bytes(reinterpret_cast<const char*>(requirements.bundle.data()), requirements.bundle.size());
+  if (bytes.starts_with(compile::bundle_magic)) compile::read_bundle(bytes, "that is required");
+
+  std::vector<std::string> reasons;
+  const std::optional<Selection> selection = select(requirements.selector);
+  for (const auto& backend : all_backends()) {
+    if (selection ? selection->backend != backend.get() : !backend->is_standard()) continue;
+    try {
+      if (DeviceState* device = open_first_fit(selection.value_or(Selection{backend.get(), {}}), requirements, reasons))
+        return *device;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
+      reasons.push_back(text::summary(error.details()));
+    }
+  }
+  fail(ErrorCode::unavailable, "no device meets the requirements:\n  ", text::list(reasons, "\n  "));
+}
+
 BackendInfo describe(Backend& backend) {
   BackendInfo info{backend.name()};
   try {
@@ -94,7 +140,7 @@ BackendInfo describe(Backend& backend) {
     info.unavailable = text::summary(error.details());
   }
   try {
-    info.compiler_version = backend.compiler().version();
+    check(backend.compiler().version(info.compiler_version));
   } catch (const Error& error) {
     info.compiler_unavailable = text::summary(error.details());
   }
@@ -105,12 +151,15 @@ BackendInfo describe(Backend& backend) {
 
 Device open(std::string_view selector, Location where) {
   return enter(where, [&] {
-    const bool given = !text::trim(selector).empty();
-    const std::string chosen = given ? std::string(selector) : os::environment("GANTRY_BACKEND");
-    if (text::trim(chosen).empty()) return Device(&open_best());
-    const auto [backend, index] = parse_selector(chosen, given ? "the selector" : "GANTRY_BACKEND");
+    const std::optional<Selection> selection = select(selector);
+    if (!selection) return Device(&open_best());
+    const auto [backend, index] = *selection;
     return Device(index ? &backend->open(*index) : &open_best_of(*backend));
   });
+}
+
+Device open(const Requirements& requirements, Location where) {
+  return enter(where, [&] { return Device(&open_best_fit(requirements)); });
 }
 
 std::vector<BackendInfo> backends(Location where) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "api/src/spelling.hpp"
 #include "base/text.hpp"
 
 namespace gantry::detail {
@@ -125,12 +126,6 @@ std::string describe(const ParameterType& type) {
   return text::join("a pointer to ", type.pointee_is_const ? "const " : "", describe(type.pointee));
 }
 
-std::string without_spaces(std::string_view text) {
-  std::string result(text);
-  std::erase(result, ' ');
-  return result;
-}
-
 }  // namespace
 
 Symbol::Symbol(std::string symbol) : mangled(std::move(symbol)), name(mangled) {
@@ -148,7 +143,7 @@ Symbol::Symbol(std::string symbol) : mangled(std::move(symbol)), name(mangled) {
 }
 
 bool Symbol::is_called(std::string_view asked) const {
-  return asked == mangled || without_spaces(asked) == without_spaces(name);
+  return asked == mangled || plain_spelling(asked) == plain_spelling(name);
 }
 
 std::optional<std::string> find_mismatch(const Symbol& symbol, std::span<const backend::Parameter> declared,

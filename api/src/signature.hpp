@@ -16,7 +16,7 @@ namespace gantry::detail {
 struct Symbol {
   explicit Symbol(std::string symbol);
 
-  /// By its symbol or its source name, whatever the spacing.
+  /// By its symbol or its source name, in any `plain_spelling`.
   bool is_called(std::string_view asked) const;
 
   std::string mangled;

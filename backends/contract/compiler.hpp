@@ -3,27 +3,80 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/contract/module.hpp"
 
 namespace gantry::backend {
 
-struct CompileRequest {
-  const Code& source;
-  /// A `DeviceProperties::architecture`.
-  std::string_view architecture;
-  /// "NAME" or "NAME=VALUE".
-  std::span<const std::string> defines;
-  std::span<const std::string> include_paths;
+/// What the core must know of a compiler to tell whether it would make the same code again.
+struct Toolchain {
+  /// Changes with the compiler, and with the plugin that drives it.
+  std::string identity{};
+  /// Searched after the request's include paths.
+  std::vector<std::string> system_folders{};
+  /// The path of a header that comes before every source; empty for none.
+  std::string prelude{};
 };
 
-/// Needs no device and no driver.
+/// A header that compilers would misread as it is saved, and its text after `text::clean_source`.
+struct CleanHeader {
+  /// Absolute. A file has an entry for each way in which it is reached.
+  std::string path;
+  std::string text;
+};
+
+struct CompileRequest {
+  /// Its name gives the folder of quoted includes.
+  const Code& source;
+  /// One of the backend's.
+  std::string_view architecture;
+  /// `automatic` asks for any code that a device of the architecture loads, and `bundle` for just what its name says.
+  ModuleFormat output = ModuleFormat::automatic;
+  /// "NAME" or "NAME=VALUE".
+  std::span<const std::string> defines{};
+  /// Absolute.
+  std::span<const std::string> include_paths{};
+  bool fast_math = false;
+  /// Each names one instance of a template kernel, as C++ would at the end of the source.
+  std::span<const std::string> instantiations{};
+  std::span<const CleanHeader> clean_headers{};
+};
+
+struct Compiled {
+  /// In a format that the backend's devices load.
+  Code code{};
+  /// What `Device::rate` is asked about.
+  std::string architecture{};
+  /// One for each instantiation.
+  std::vector<std::string> symbols{};
+  /// The warnings.
+  std::string log{};
+};
+
+struct Refusal {
+  std::string symbol;
+  ErrorDetails reason;
+};
+
+/// Needs no device and no driver. Thread-safe. The tools behind it start only when they have work, since a load that
+/// the cache serves should not wait for them; one that is missing is `ErrorCode::unavailable`.
 class Compiler : public Object {
  public:
-  virtual std::string version() const noexcept = 0;
-  virtual bool compiles(ModuleFormat format) const noexcept = 0;
-  /// Gives code that the backend's devices load, and the warnings.
-  virtual Status compile(const CompileRequest& request, Code& binary, std::string& log) noexcept = 0;
+  virtual Status version(std::string& version) noexcept = 0;
+  /// Whether the backend has a way from one format to the other, be the tool for it installed or not.
+  virtual bool makes(ModuleFormat source, ModuleFormat output) const noexcept = 0;
+
+  // These are only asked of what it `makes`.
+  virtual Status describe(ModuleFormat source, Toolchain& toolchain) noexcept = 0;
+  /// What to compile for when none is named: one, unless the output is a bundle.
+  virtual Status default_architectures(ModuleFormat source, ModuleFormat output,
+                                       std::vector<std::string>& architectures) noexcept = 0;
+  virtual Status compile(const CompileRequest& request, Compiled& compiled) noexcept = 0;
+
+  /// For compiled code that devices lower further: finds the kernels that none of them could run, and, if `output` is
+  /// the lower format, replaces the code with the other kernels in that.
+  virtual Status lower(Code& code, ModuleFormat output, std::vector<Refusal>& refusals) noexcept = 0;
 };
 
 }  // namespace gantry::backend

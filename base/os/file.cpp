@@ -45,6 +45,14 @@ std::string absolute_path(const std::string& path) {
   return error ? path : absolute.string();
 }
 
+std::string folder_for_includes(const std::string& name) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+  if (is_directory(folder, error)) return absolute_path(folder);
+  const std::filesystem::path current = std::filesystem::current_path(error);
+  return error ? "." : current.string();
+}
+
 std::string identity_of_file(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};

@@ -63,11 +63,15 @@ void* SharedLibrary::address_of(const char* symbol) const noexcept {
   return handle_ != nullptr ? dlsym(handle_, symbol) : nullptr;
 }
 
-std::string folder_of_library(const void* address) {
+std::string file_of_library(const void* address) {
   Dl_info info{};
   if (dladdr(address, &info) == 0 || info.dli_fname == nullptr) return {};
   std::error_code error;
-  return std::filesystem::canonical(info.dli_fname, error).parent_path().string();
+  return std::filesystem::canonical(info.dli_fname, error).string();
+}
+
+std::string folder_of_library(const void* address) {
+  return std::filesystem::path(file_of_library(address)).parent_path().string();
 }
 
 // The build id is of the code that is running, even if its file has been replaced since.

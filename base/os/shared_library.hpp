@@ -28,7 +28,8 @@ class SharedLibrary {
   std::string error_;
 };
 
-/// The absolute folder of the library that holds `address`; empty if that is unknown.
+/// The absolute path of the library that holds `address`, and its folder; empty if that is unknown.
+std::string file_of_library(const void* address);
 std::string folder_of_library(const void* address);
 
 /// Changes whenever the code of the library that holds `address` does, so it goes in the key of what that code makes.

@@ -162,10 +162,20 @@ struct Driver : Wrapping<backend::Driver> {
 
 struct Compiler : Wrapping<backend::Compiler> {
   using Wrapping::Wrapping;
-  std::string version() const noexcept override { return inner->version(); }
-  bool compiles(ModuleFormat format) const noexcept override { return inner->compiles(format); }
-  Status compile(const backend::CompileRequest& request, backend::Code& binary, std::string& log) noexcept override {
-    return PASS(compile, request, binary, log);
+  Status version(std::string& version) noexcept override { return PASS(version, version); }
+  bool makes(ModuleFormat source, ModuleFormat output) const noexcept override { return inner->makes(source, output); }
+  Status describe(ModuleFormat source, backend::Toolchain& toolchain) noexcept override {
+    return inner->describe(source, toolchain);
+  }
+  Status default_architectures(ModuleFormat source, ModuleFormat output,
+                               std::vector<std::string>& names) noexcept override {
+    return PASS(default_architectures, source, output, names);
+  }
+  Status compile(const backend::CompileRequest& request, backend::Compiled& compiled) noexcept override {
+    return PASS(compile, request, compiled);
+  }
+  Status lower(backend::Code& code, ModuleFormat output, std::vector<backend::Refusal>& refusals) noexcept override {
+    return PASS(lower, code, output, refusals);
   }
 };
 

@@ -1,10 +1,9 @@
 // The CUDA plugin's compiler, which needs no GPU and no driver.
 
-#include <array>
-
 #include "backends/contract/compiler.hpp"
 #include "backends/contract/plugin.hpp"
 #include "base/os/shared_library.hpp"
+#include "compile/build.hpp"
 #include "compile/disk_cache.hpp"
 #include "compile/format.hpp"
 #include "tests/support/catch.hpp"
@@ -25,11 +24,16 @@ struct Nvrtc {
   ErrorDetails compile(const std::filesystem::path& file, std::string_view architecture = "sm_80") {
     backend::Code source{ModuleFormat::cuda, file, test::read_file(file)};
     REQUIRE(compile::identify(source).ok());
-    const std::array<std::string, 1> include_paths{scratch.path() / "include"};
-    std::string log;
-    const backend::Status status = compiler->compile({source, architecture, {}, include_paths}, binary, log);
-    UNSCOPED_INFO(log);
-    return status.ok() ? ErrorDetails{} : status.failure();
+    const std::vector<std::string> include_paths{scratch.path() / "include"};
+    try {
+      binary = compile::build(*compiler, no_cache,
+                              {.source = source, .architecture = architecture, .include_paths = include_paths})
+                   .compiled.code;
+      return {};
+    } catch (const Error& error) {
+      UNSCOPED_INFO(error.what());
+      return error.details();
+    }
   }
 
   test::Scratch scratch;
@@ -41,7 +45,7 @@ struct Nvrtc {
 }  // namespace
 
 TEST_CASE_METHOD(Nvrtc, "the project's CUDA C++ kernels compile to whole cubins", "[nvrtc]") {
-  for (const char* file : {"kernels.cu", "../demo/filters.cu"}) {
+  for (const char* file : {"kernels.cu", "formats.cu"}) {
     CHECK(compile(test::data(file)).message.empty());
     CHECK(binary.format == ModuleFormat::cubin);
     CHECK(compile::identify(binary).ok());

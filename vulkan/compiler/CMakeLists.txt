@@ -1,4 +1,4 @@
-target_sources(gantry_vulkan_objects PRIVATE glsl.cpp pipeline_cache.cpp)
+target_sources(gantry_vulkan_objects PRIVATE clang.cpp compiler.cpp glsl.cpp pipeline_cache.cpp)
 
 # glslang is built without type information, which this one check of UBSan would need.
 set_source_files_properties(glsl.cpp TARGET_DIRECTORY gantry_vulkan_objects PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)

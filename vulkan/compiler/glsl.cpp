@@ -1,4 +1,4 @@
-#include "vulkan/compiler/compiler.hpp"
+#include "vulkan/compiler/glsl.hpp"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -103,50 +103,40 @@ void locate_error(ErrorDetails& failure) {
   throw backend::Failure(std::move(failure));
 }
 
-class Compiler final : public backend::Compiler {
- public:
-  Compiler() {
-    if (!glslang::InitializeProcess()) backend::fail(ErrorCode::unavailable, "glslang does not start");
-  }
-
-  std::string version() const noexcept override {
-    const glslang::Version version = glslang::GetVersion();
-    return text::join("glslang ", version.major, '.', version.minor, '.', version.patch);
-  }
-
-  bool compiles(ModuleFormat format) const noexcept override { return format == ModuleFormat::glsl; }
-
-  backend::Status compile(const CompileRequest& request, backend::Code& binary, std::string& log) noexcept override {
-    return backend::guarded([&] {
-      const char* const source = request.source.bytes.c_str();
-      const std::string file = disguised(request.source.name);
-      const char* const name = file.c_str();
-      const std::string preamble = preamble_for(request);
-      glslang::TShader shader(EShLangCompute);
-      shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
-      shader.setPreamble(preamble.c_str());
-      shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
-      shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
-      shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
-      Includer includer(request.include_paths);
-      if (!shader.parse(GetDefaultResources(), default_version, false, messages, includer))
-        refuse(request, shader.getInfoLog());
-
-      glslang::TProgram program;
-      program.addShader(&shader);
-      if (!program.link(messages)) refuse(request, program.getInfoLog());
-      std::vector<unsigned> words;
-      glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words);
-      log = text::trim(revealed(text::join(shader.getInfoLog(), program.getInfoLog())));
-      binary = {ModuleFormat::spirv,
-                request.source.name,
-                {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(unsigned)}};
-    });
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<backend::Compiler> start_compiler(backend::Cache& /*cache*/) { return std::make_unique<Compiler>(); }
+std::string glslang_version() {
+  const glslang::Version version = glslang::GetVersion();
+  return text::join(version.major, '.', version.minor, '.', version.patch);
+}
+
+backend::Compiled compile_glsl(const CompileRequest& request) {
+  static const bool started = glslang::InitializeProcess();
+  if (!started) backend::fail(ErrorCode::unavailable, "glslang does not start");
+  const char* const source = request.source.bytes.c_str();
+  const std::string file = disguised(request.source.name);
+  const char* const name = file.c_str();
+  const std::string preamble = preamble_for(request);
+  glslang::TShader shader(EShLangCompute);
+  shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
+  shader.setPreamble(preamble.c_str());
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  Includer includer(request.include_paths);
+  if (!shader.parse(GetDefaultResources(), default_version, false, messages, includer))
+    refuse(request, shader.getInfoLog());
+
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(messages)) refuse(request, program.getInfoLog());
+  glslang::SpvOptions options;
+  options.generateDebugInfo = request.source.line_info;
+  std::vector<unsigned> words;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words, &options);
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(unsigned));
+  return {.code = {ModuleFormat::spirv, request.source.name, std::string(bytes), request.source.line_info},
+          .log = std::string(text::trim(revealed(text::join(shader.getInfoLog(), program.getInfoLog()))))};
+}
 
 }  // namespace gantry::vulkan

@@ -1,0 +1,115 @@
+#include <gantry/compile.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <span>
+
+#include "api/src/backend.hpp"
+#include "api/src/code.hpp"
+#include "api/src/entry.hpp"
+#include "api/src/signature.hpp"
+#include "base/os/file.hpp"
+#include "compile/format.hpp"
+
+namespace gantry {
+
+using namespace detail;
+
+namespace {
+
+template <class T, class Value>
+bool add_once(std::vector<T>& values, const Value& value) {
+  if (std::ranges::find(values, value) != values.end()) return false;
+  values.emplace_back(value);
+  return true;
+}
+
+std::vector<std::string> architectures_of(const Backend& backend, const ModuleOptions& options) {
+  std::vector<std::string> own;
+  for (const std::string& architecture : options.architectures) {
+    if (compile::backend_of(architecture) == backend.name()) add_once(own, architecture);
+  }
+  return own;
+}
+
+std::vector<Backend*> choose_backends(const backend::Code& source, const CompileOptions& options) {
+  const std::string job =
+      text::join(name(options.output), " from '", source.name, "', which is in the format ", name(source.format));
+  std::vector<Backend*> chosen;
+  for (const std::string& asked : options.backends) {
+    Backend& backend = find_backend(asked, "the backend");
+    if (!backend.compiler().makes(source.format, options.output))
+      fail(ErrorCode::unsupported, "the ", backend.name(), " backend cannot make ", job);
+    add_once(chosen, &backend);
+  }
+  for (const auto& backend : options.backends.empty() ? all_backends() : all_backends().first(0)) {
+    // One that is installed but does not start is an error: a bundle without it would fail far from here.
+    if (backend->is_standard() && backend->is_installed() && backend->compiler().makes(source.format, options.output))
+      chosen.push_back(backend.get());
+  }
+  if (chosen.empty()) fail(ErrorCode::unsupported, "no backend of this installation can make ", job);
+  return chosen;
+}
+
+struct Target {
+  Backend* backend;
+  std::string architecture;
+};
+
+std::vector<Target> choose_targets(const backend::Code& source, const CompileOptions& options) {
+  std::vector<Target> targets;
+  for (Backend* backend : choose_backends(source, options)) {
+    std::vector<std::string> architectures = architectures_of(*backend, options.module);
+    if (architectures.empty())
+      check(backend->compiler().default_architectures(source.format, options.output, architectures));
+    for (std::string& architecture : architectures) targets.push_back({backend, std::move(architecture)});
+  }
+  if (options.output == ModuleFormat::bundle || targets.size() == 1) return targets;
+  std::vector<std::string> names(targets.size());
+  std::ranges::transform(targets, names.begin(), [](const Target& one) {
+    return text::join(one.backend->name(), " (", one.architecture, ')');
+  });
+  fail(ErrorCode::invalid_argument, name(options.output), " holds code for one backend and one architecture, but '",
+       source.name, "' would be compiled for ", text::list(names), "; name one, or make a bundle");
+}
+
+Compilation compile_all(const backend::Code& source, const CompileOptions& options) {
+  Compilation result{.dependencies = {os::absolute_path(source.name)}};
+  std::vector<std::string> logs;
+  // The bundle points into these.
+  std::deque<backend::Compiled> made;
+  compile::Bundle bundle{std::string_view(source.name).substr(source.name.rfind('/') + 1)};
+  for (const auto& [backend, architecture] : choose_targets(source, options)) {
+    compile::Built built = build(*backend, source, options.module, architecture, options.output);
+    for (const std::string& header : built.headers) add_once(result.dependencies, header);
+    // The warnings are mostly the same for each architecture.
+    if (const auto log = text::trim(built.compiled.log); !log.empty()) add_once(logs, log);
+    if (std::ranges::count(made, built.compiled.architecture, &backend::Compiled::architecture) != 0) continue;
+
+    backend::Compiled& compiled = made.emplace_back(std::move(built.compiled));
+    std::vector<backend::Refusal> refusals;
+    check(backend->compiler().lower(compiled.code, options.output, refusals));
+    for (auto& [symbol, reason] : refusals)
+      result.refusals.push_back({backend->name(), Symbol(symbol).name, std::move(reason)});
+    bundle.images.push_back(compile::image_of(compiled, options.module.instantiations));
+  }
+  const std::string bytes = options.output == ModuleFormat::bundle ? write_bundle(bundle) : made.front().code.bytes;
+  const auto image = std::as_bytes(std::span(bytes));
+  result.image.assign(image.begin(), image.end());
+  result.log = text::list(logs, "\n");
+  return result;
+}
+
+}  // namespace
+
+Compilation compile_file(std::string_view path, const CompileOptions& options, Location where) {
+  return enter(where, [&] {
+    if (options.output == ModuleFormat::automatic)
+      fail(ErrorCode::invalid_argument, "the output cannot be automatic; ask for a bundle, ptx, cubin or spirv");
+    backend::Code source = read_code(path, options.module);
+    check(compile::identify(source));
+    return compile_all(source, options);
+  });
+}
+
+}  // namespace gantry

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/contract/cache.hpp"
+#include "backends/contract/compiler.hpp"
+#include "compile/bundle.hpp"
+
+namespace gantry::compile {
+
+struct Built {
+  backend::Compiled compiled;
+  std::vector<std::string> headers;
+};
+
+/// What the compiler makes of the request, from the cache if it has made it before. The request's include paths may be
+/// relative, and its clean headers are found here. Throws an `Error`.
+Built build(backend::Compiler& compiler, backend::Cache& cache, backend::CompileRequest request);
+
+/// A view of both arguments.
+Image image_of(const backend::Compiled& compiled, std::span<const std::string> instantiations);
+
+/// The backend whose architecture it is. Throws if it is of none.
+std::string_view backend_of(std::string_view architecture);
+
+}  // namespace gantry::compile

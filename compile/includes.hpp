@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/contract/compiler.hpp"
+#include "base/hash.hpp"
+
+namespace gantry::compile {
+
+/// The files that a source may read.
+struct Includes {
+  /// Absolute paths.
+  std::vector<std::string> files{};
+  /// Of where they are and what they hold.
+  Digest digest{};
+  std::vector<backend::CleanHeader> clean_headers{};
+  /// False if the same files may give other code: one names a header by a macro that cannot be followed, or reads the
+  /// clock.
+  bool repeatable = true;
+};
+
+/// NVRTC does not tell what it read, and no compiler tells where it looked in vain. So this finds the includes itself,
+/// and errs on the side of too many: it heeds no `#if`, and takes a header from every folder that has it.
+Includes find_includes(const backend::CompileRequest& request, const backend::Toolchain& toolchain);
+
+}  // namespace gantry::compile

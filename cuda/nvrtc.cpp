@@ -1,0 +1,195 @@
+#include "cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "base/os/file.hpp"
+#include "base/os/shared_library.hpp"
+#include "base/os/system.hpp"
+#include "cuda/headers.hpp"
+#include "cuda/symbols.hpp"
+
+namespace gantry::cuda {
+namespace {
+
+using backend::fail;
+
+constexpr int oldest_major = 12;
+constexpr int newest_major = std::max(13, CUDA_VERSION / 1000);
+
+/// Code from a newer major version than the driver's does not load; a newer minor one's cubins do.
+std::vector<std::string> candidates_for(int newest) {
+  std::vector<std::string> folders;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const std::string root = os::environment(variable);
+    if (root.starts_with('/')) folders.insert(folders.end(), {root + "/lib64/", root + "/lib/"});
+  }
+  folders.insert(folders.end(), {"", "/usr/local/cuda/lib64/", GANTRY_BUILT_WITH_CUDA_LIBRARIES "/"});
+  std::vector<std::string> candidates;
+  for (const std::string& folder : folders) {
+    for (int major = newest; major >= oldest_major; --major)
+      candidates.push_back(text::join(folder, "libnvrtc.so.", major));
+  }
+  return candidates;
+}
+
+/// Covers all that decides which of the candidates opens first.
+Digest key_for(std::span<const std::string> candidates) {
+  Hasher key;
+  key.add("NVRTC's place", candidates, os::identity_of_file("/etc/ld.so.cache"),
+          os::identity_of_file("/proc/self/exe"));
+  const std::string folders = os::environment("LD_LIBRARY_PATH");
+  for (const std::string& candidate : candidates) {
+    if (candidate.starts_with('/')) {
+      key.add(os::identity_of_file(candidate));
+      continue;
+    }
+    for (const std::string_view folder : text::split(folders, ':'))
+      key.add(os::identity_of_file(text::join(folder, '/', candidate)));
+  }
+  return key.digest();
+}
+
+std::string find_library(backend::Cache& cache) {
+  const int driver_major = installed_driver_version() / 1000;
+  const int newest = driver_major >= oldest_major ? driver_major : newest_major;
+  const std::vector<std::string> candidates = candidates_for(newest);
+  const Digest key = key_for(candidates);
+  if (auto known = cache.get(key); known && !os::identity_of_file(*known).empty()) return std::move(*known);
+  for (const std::string& candidate : candidates) {
+    const void* const function = os::SharedLibrary(candidate).find<const void*>("nvrtcVersion");
+    if (function == nullptr) continue;
+    std::string file = os::file_of_library(function);
+    cache.put(key, file);
+    return file;
+  }
+  fail(ErrorCode::unavailable, "no NVRTC of CUDA ", oldest_major,
+       newest != oldest_major ? text::join(" to ", newest) : "",
+       driver_major >= oldest_major ? ", which is what the driver can run," : "",
+       " was found; install the CUDA Toolkit, or set CUDA_HOME to it");
+}
+
+template <class Function>
+void require(const os::SharedLibrary& library, Function& function, const char* symbol) {
+  function = library.find<Function>(symbol);
+  if (function == nullptr) fail(ErrorCode::unavailable, "NVRTC lacks ", symbol);
+}
+
+/// NVRTC writes "FILE(12): error: ...", or "catastrophic error".
+void locate_error(ErrorDetails& failure) {
+  for (const std::string_view line : text::split(failure.log, '\n')) {
+    const std::size_t close = std::min(line.find("): error"), line.find("): catastrophic error"));
+    const std::size_t open = line.rfind('(', close);
+    if (close == std::string_view::npos || open == std::string_view::npos) continue;
+    std::string_view digits = line.substr(open + 1);
+    failure.file = line.substr(0, open);
+    failure.line = text::take_number(digits).value_or(0);
+    return;
+  }
+}
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
+std::string without_terminator(std::string text) {
+  if (text.ends_with('\0')) text.pop_back();
+  return text;
+}
+
+std::string folder_of(const std::string& file) { return file.substr(0, file.rfind('/')); }
+
+}  // namespace
+
+Toolkit::Toolkit(backend::Cache& cache)
+    : library(find_library(cache)),
+      identity(os::identity_of_file(library)),
+      header_folders{folder_of(library) + "/../include", folder_of(library) + "/../include/cccl"} {}
+
+Nvrtc::Nvrtc(const Toolkit& toolkit) : toolkit_(toolkit) {
+  const os::SharedLibrary library(toolkit.library);
+  if (!library) fail(ErrorCode::unavailable, library.error());
+#define GANTRY_FIND(member, symbol) require(library, api_.member, #symbol);
+  GANTRY_NVRTC(GANTRY_FIND)
+#undef GANTRY_FIND
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  check(api_.version(&major, &minor));
+  version_ = text::join("NVRTC ", major, '.', minor);
+  check(api_.architecture_count(&count));
+  architectures_.resize(static_cast<std::size_t>(count));
+  check(api_.architectures(architectures_.data()));
+  // NVRTC opens this by its bare name, which fails unless it is on the loader's path or already open.
+  const os::SharedLibrary builtins(text::join(folder_of(toolkit.library), "/libnvrtc-builtins.so.", major, '.', minor));
+}
+
+backend::Compiled Nvrtc::compile(const backend::CompileRequest& request, const std::string& architecture) const {
+  const backend::Code& source = request.source;
+  const std::vector<std::string> options = options_for(request, architecture);
+  const std::vector<const char*> arguments = pointers_to(options);
+  const Program clean = with_clean_headers(request);
+
+  nvrtcProgram program = nullptr;
+  check(api_.create(&program, clean.source.c_str(), source.name.c_str(), static_cast<int>(clean.headers.size()),
+                    pointers_to(clean.headers).data(), pointers_to(clean.header_names).data()));
+  const std::unique_ptr<nvrtcProgram, decltype(api_.destroy)> destroyer(&program, api_.destroy);
+  for (const std::string& instance : request.instantiations) check(api_.add_name(program, instance.c_str()));
+  const nvrtcResult result = api_.compile(program, static_cast<int>(arguments.size()), arguments.data());
+  std::string log = without_terminator(fetch(program, api_.log_size, api_.log));
+  if (result != NVRTC_SUCCESS) {
+    ErrorDetails failure =
+        describe(result, ErrorCode::compilation_failed, text::join('\'', source.name, "' does not compile"));
+    failure.log = std::move(log);
+    locate_error(failure);
+    throw backend::Failure(std::move(failure));
+  }
+
+  const bool cubin = architecture.starts_with("sm_");
+  backend::Compiled compiled{{cubin ? ModuleFormat::cubin : ModuleFormat::ptx, source.name,
+                              cubin ? fetch(program, api_.cubin_size, api_.cubin)
+                                    : without_terminator(fetch(program, api_.ptx_size, api_.ptx)),
+                              source.line_info},
+                             architecture,
+                             {},
+                             std::move(log)};
+  for (const std::string& instance : request.instantiations) {
+    const char* symbol = nullptr;
+    check(api_.lowered_name(program, instance.c_str(), &symbol));
+    compiled.symbols.emplace_back(symbol);
+  }
+  return compiled;
+}
+
+std::vector<std::string> Nvrtc::options_for(const backend::CompileRequest& request,
+                                            const std::string& architecture) const {
+  std::vector<std::string> options{"--gpu-architecture=" + architecture, "--std=c++20", "--device-int128"};
+  if (request.fast_math) options.insert(options.end(), {"--use_fast_math", "--define-macro=__GANTRY_FAST_MATH__"});
+  if (request.source.line_info) options.emplace_back("--generate-line-info");
+  for (const std::string& define : request.defines) options.push_back("--define-macro=" + define);
+  for (const std::string& folder : request.include_paths) options.push_back("--include-path=" + folder);
+  for (const std::string& folder : toolkit_.header_folders) options.push_back("--include-path=" + folder);
+  return options;
+}
+
+std::string Nvrtc::fetch(nvrtcProgram program, decltype(Functions::log_size) get_size,
+                         decltype(Functions::log) get) const {
+  std::size_t size = 0;
+  check(get_size(program, &size));
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()));
+  return bytes;
+}
+
+ErrorDetails Nvrtc::describe(nvrtcResult result, ErrorCode code, std::string message) const {
+  return {code, std::move(message), {result, api_.error_name(result), "reported by " + version_}};
+}
+
+void Nvrtc::check(nvrtcResult result) const {
+  if (result != NVRTC_SUCCESS)
+    throw backend::Failure(describe(result, ErrorCode::backend_failure, "a call to NVRTC failed"));
+}
+
+}  // namespace gantry::cuda

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <nvrtc.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/contract/cache.hpp"
+#include "backends/contract/compiler.hpp"
+
+// clang-format off
+#define GANTRY_NVRTC(X)                                  \
+  X(version, nvrtcVersion)                               \
+  X(error_name, nvrtcGetErrorString)                     \
+  X(architecture_count, nvrtcGetNumSupportedArchs)       \
+  X(architectures, nvrtcGetSupportedArchs)               \
+  X(create, nvrtcCreateProgram)                          \
+  X(destroy, nvrtcDestroyProgram)                        \
+  X(add_name, nvrtcAddNameExpression)                    \
+  X(compile, nvrtcCompileProgram)                        \
+  X(lowered_name, nvrtcGetLoweredName)                   \
+  X(log_size, nvrtcGetProgramLogSize)                    \
+  X(log, nvrtcGetProgramLog)                             \
+  X(cubin_size, nvrtcGetCUBINSize)                       \
+  X(cubin, nvrtcGetCUBIN)                                \
+  X(ptx_size, nvrtcGetPTXSize)                           \
+  X(ptx, nvrtcGetPTX)
+// clang-format on
+
+namespace gantry::cuda {
+
+/// Where NVRTC is. Merely opening it takes several times as long as a warm load, so the cache remembers the answer.
+struct Toolkit {
+  /// Throws a `Failure` that says what to install.
+  explicit Toolkit(backend::Cache& cache);
+
+  std::string library;
+  std::string identity;
+  std::vector<std::string> header_folders;
+};
+
+class Nvrtc {
+ public:
+  explicit Nvrtc(const Toolkit& toolkit);
+
+  /// "NVRTC 13.0"
+  const std::string& version() const noexcept { return version_; }
+  /// Ascending: 75, 80, ...
+  std::span<const int> architectures() const noexcept { return architectures_; }
+
+  /// To a cubin for "sm_90", and to PTX for "compute_90".
+  backend::Compiled compile(const backend::CompileRequest& request, const std::string& architecture) const;
+
+ private:
+  struct Functions {
+#define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;  // NOLINT(bugprone-macro-parentheses)
+    GANTRY_NVRTC(GANTRY_DECLARE)
+#undef GANTRY_DECLARE
+  };
+
+  std::vector<std::string> options_for(const backend::CompileRequest& request, const std::string& architecture) const;
+  std::string fetch(nvrtcProgram program, decltype(Functions::log_size) get_size, decltype(Functions::log) get) const;
+  ErrorDetails describe(nvrtcResult result, ErrorCode code, std::string message) const;
+  void check(nvrtcResult result) const;
+
+  const Toolkit& toolkit_;
+  Functions api_;
+  std::string version_;
+  std::vector<int> architectures_;
+};
+
+}  // namespace gantry::cuda
