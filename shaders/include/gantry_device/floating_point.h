@@ -4,17 +4,29 @@
 #include <gantry_device/casts.h>
 #include <gantry_device/qualifiers.h>
 
-// C's two names, and C++'s overload for `float`.
+// As in C++, numbers that are not all `float` are taken as `double`.
+#define __GANTRY_PROMOTING(name)                                                        \
+  template <class... Numbers>                                                           \
+    requires((__is_arithmetic(Numbers) && ...) && !(__is_same(Numbers, double) && ...)) \
+  __GANTRY_DEVICE double name(Numbers... numbers) {                                     \
+    return name(static_cast<double>(numbers)...);                                       \
+  }
+// C's two names, and C++'s overloads.
 #define __GANTRY_UNARY(name)                                                \
   __GANTRY_DEVICE double name(double a) { return __builtin_##name(a); }     \
   __GANTRY_DEVICE float name##f(float a) { return __builtin_##name##f(a); } \
-  __GANTRY_DEVICE float name(float a) { return name##f(a); }
-// A `float` beside a `double` is widened.
-#define __GANTRY_BINARY(name, builtin)                                                  \
-  __GANTRY_DEVICE double name(double a, double b) { return __builtin_##builtin(a, b); } \
-  __GANTRY_DEVICE double name(double a, float b) { return __builtin_##builtin(a, b); }  \
-  __GANTRY_DEVICE double name(float a, double b) { return __builtin_##builtin(a, b); }  \
-  __GANTRY_DEVICE float name(float a, float b) { return __builtin_##builtin##f(a, b); }
+  __GANTRY_DEVICE float name(float a) { return name##f(a); }                \
+  __GANTRY_PROMOTING(name)
+#define __GANTRY_BINARY(name)                                                           \
+  __GANTRY_DEVICE double name(double a, double b) { return __builtin_##name(a, b); }    \
+  __GANTRY_DEVICE float name##f(float a, float b) { return __builtin_##name##f(a, b); } \
+  __GANTRY_DEVICE float name(float a, float b) { return name##f(a, b); }                \
+  __GANTRY_PROMOTING(name)
+#define __GANTRY_EXTREME(name)                                              \
+  __GANTRY_DEVICE float name(float a, float b) { return f##name(a, b); }    \
+  __GANTRY_DEVICE double name(double a, double b) { return f##name(a, b); } \
+  __GANTRY_DEVICE double name(double a, float b) { return f##name(a, b); }  \
+  __GANTRY_DEVICE double name(float a, double b) { return f##name(a, b); }
 
 __GANTRY_UNARY(fabs)
 __GANTRY_UNARY(floor)
@@ -23,23 +35,22 @@ __GANTRY_UNARY(trunc)
 __GANTRY_UNARY(rint)
 __GANTRY_UNARY(nearbyint)
 __GANTRY_UNARY(round)
-__GANTRY_BINARY(fmin, fmin)
-__GANTRY_BINARY(fmax, fmax)
-__GANTRY_BINARY(min, fmin)
-__GANTRY_BINARY(max, fmax)
-__GANTRY_BINARY(copysign, copysign)
+__GANTRY_BINARY(fmin)
+__GANTRY_BINARY(fmax)
+__GANTRY_BINARY(copysign)
+__GANTRY_EXTREME(min)
+__GANTRY_EXTREME(max)
+#undef __GANTRY_EXTREME
 #undef __GANTRY_BINARY
 #undef __GANTRY_UNARY
 
-__GANTRY_DEVICE float fminf(float a, float b) { return fmin(a, b); }
-__GANTRY_DEVICE float fmaxf(float a, float b) { return fmax(a, b); }
-__GANTRY_DEVICE float copysignf(float a, float b) { return copysign(a, b); }
 __GANTRY_DEVICE float abs(float a) { return fabs(a); }
 __GANTRY_DEVICE double abs(double a) { return fabs(a); }
 
 __GANTRY_DEVICE float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 __GANTRY_DEVICE float fma(float a, float b, float c) { return fmaf(a, b, c); }
 __GANTRY_DEVICE double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+__GANTRY_PROMOTING(fma)
 
 __GANTRY_DEVICE long lrintf(float a) { return __float2ll_rn(a); }
 __GANTRY_DEVICE long long llrintf(float a) { return __float2ll_rn(a); }
@@ -99,3 +110,6 @@ __GANTRY_DEVICE float sqrt(float a) { return sqrtf(a); }
 __GANTRY_DEVICE double sqrt(double a) { return __dsqrt_rn(a); }
 __GANTRY_DEVICE float rsqrt(float a) { return rsqrtf(a); }
 __GANTRY_DEVICE double rsqrt(double a) { return 1 / sqrt(a); }
+__GANTRY_PROMOTING(sqrt)
+__GANTRY_PROMOTING(rsqrt)
+#undef __GANTRY_PROMOTING
