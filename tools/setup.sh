@@ -24,7 +24,8 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache catch2 libcli11-dev nlohmann-json3-dev libstb-dev libvulkan-dev \
-    libvulkan-volk-dev glslang-dev glslang-tools spirv-tools spirv-headers libspirv-cross-c-shared-dev
+    libvulkan-volk-dev glslang-dev glslang-tools spirv-tools spirv-headers libspirv-cross-c-shared-dev libxxhash-dev \
+    clang-19
 }
 
 install_lint_packages() { install_packages git clang-format-19 clang-tidy-19 shellcheck; }

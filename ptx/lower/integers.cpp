@@ -1,0 +1,151 @@
+#include "ptx/lower/instructions.hpp"
+
+// Integer arithmetic.
+namespace gantry::ptx::lower {
+namespace {
+
+Term high_product(const Term& a, const Term& b, Scalar type) {
+  const bool is_signed = type.is_signed();
+  if (type.bits == 16) return a * b >> 16;
+  if (type.bits == 32) return (a.to(Type::i64, is_signed) * b.to(Type::i64, is_signed)).high();
+  const auto wide = [](const Term& half) { return half.to(Type::i64); };
+  const Term first = wide(a.high()) * wide(b.low()) + wide((wide(a.low()) * wide(b.low())).high());
+  const Term second = wide(a.low()) * wide(b.high()) + wide(first.low());
+  const Term high = wide(a.high()) * wide(b.high()) + wide(first.high()) + wide(second.high());
+  return is_signed ? high - select(is_negative(a), b, 0) - select(is_negative(b), a, 0) : high;
+}
+
+/// Writes a + b or a - b, with `.sat` and `.cc`, and with the carry in for `addc`, `subc` and `madc`.
+void write_sum(Step& step, Scalar type, const Term& a, const Term& b, bool subtracts) {
+  Builder& builder = step.builder;
+  const Op op = subtracts ? Op::subtract : Op::add;
+  const bool carries_in = step.name().ends_with('c');
+  if (!carries_in && type.is_signed() && type.bits == 32 && step.take("sat")) {
+    const Term exact = a.to(Type::i64, true).apply(op, b.to(Type::i64, true));
+    step.write(type, greater_of(lesser_of(exact, INT32_MAX, true), INT32_MIN, true).low());
+    return;
+  }
+  const Value& flag = step.frame.context.carry;
+  const Term carry = carries_in ? builder.snapshot(flag).to(a.type) : a.like(0);
+  const Term partial = a.apply(op, b);
+  const Term sum = partial.apply(op, carry);
+  if (type.bits >= 32 && step.take("cc")) {
+    builder.assign(flag, subtracts ? less(a, b) | less(partial, carry) : less(partial, a) | less(sum, partial));
+  }
+  step.write(type, sum);
+}
+
+void add(Step& step) {
+  const Scalar type = step.type("us");
+  write_sum(step, type, step.read(1, type), step.read(2, type), step.name().starts_with("sub"));
+}
+
+/// Writes a product as it is, or with the third operand added.
+void write_product(Step& step, Scalar type, const Term& product) {
+  if (step.name().starts_with("mad")) {
+    write_sum(step, type, product, step.read(3, type), false);
+  } else {
+    step.write(type, product);
+  }
+}
+
+void multiply(Step& step) {
+  const Scalar type = step.type("us");
+  const Term a = step.read(1, type);
+  const Term b = step.read(2, type);
+  if (type.bits == 64 || !step.take("wide")) {
+    write_product(step, type, step.require({"lo", "hi"}) == 0 ? a * b : high_product(a, b, type));
+    return;
+  }
+  const Scalar wide{type.kind, 2 * type.bits};
+  write_product(step, wide, a.to(type_of(wide), type.is_signed()) * b.to(type_of(wide), type.is_signed()));
+}
+
+void multiply24(Step& step) {
+  const Scalar type = step.type("us", 32, 32);
+  const auto factor = [&](std::size_t index) {
+    return step.read(index, type).extend(24, type.is_signed()).to(Type::i64, type.is_signed());
+  };
+  const Term a = factor(1);
+  const Term product = a * factor(2);
+  write_product(step, type, (product >> (16 * step.require({"lo", "hi"}))).low());
+}
+
+/// PTX leaves the result of a division by zero open, but does not let it fault. NVIDIA's GPUs give all ones.
+void divide(Step& step) {
+  const Scalar type = step.type("us");
+  const Term a = step.read(1, type);
+  const Term b = step.read(2, type);
+  const Term by_zero = equal(b, 0);
+  Term quotient = a;
+  if (type.is_signed()) {
+    const Term negates = equal(b, -1);
+    quotient = select(negates, -a, a.apply(Op::divide_signed, select(by_zero | negates, b.like(1), b)));
+  } else {
+    quotient = a / select(by_zero, b.like(1), b);
+  }
+  step.write(type, select(by_zero, a.like(~std::uint64_t{0}), step.name() == "div" ? quotient : a - quotient * b));
+}
+
+void extreme(Step& step) {
+  const Scalar type = step.type("us");
+  const Term a = step.read(1, type);
+  const Term b = step.read(2, type);
+  const Term chosen = (step.name() == "min" ? lesser_of : greater_of)(a, b, type.is_signed());
+  step.write(type, type.is_signed() && step.take("relu") ? greater_of(chosen, 0, true) : chosen);
+}
+
+void negate(Step& step) {
+  const Scalar type = step.type("s");
+  const Term a = step.read(1, type);
+  step.write(type, step.name() == "neg" ? -a : select(is_negative(a), -a, a));
+}
+
+void add_distance(Step& step) {
+  const Scalar type = step.type("us");
+  const Term a = step.read(1, type);
+  const Term b = step.read(2, type);
+  const Term c = step.read(3, type);
+  step.write(type, c + select(less(a, b, type.is_signed()), b - a, a - b));
+}
+
+void dot_product(Step& step) {
+  const Scalar first = step.type("us", 32, 32);
+  const Scalar second = step.type("us", 32, 32);
+  const unsigned terms = step.name() == "dp4a" ? 4 : 2;
+  const Term a = step.read(1, first);
+  const Term b = step.read(2, second) >> (terms == 2 ? 16 * step.require({"lo", "hi"}) : 0);
+  Term sum = step.read(3, u32);
+  for (unsigned i = 0; i < terms; ++i) {
+    const Term left = (a >> (32 / terms * i)).extend(32 / terms, first.is_signed());
+    sum = sum + left * (b >> (8 * i)).extend(8, second.is_signed());
+  }
+  step.write(u32, sum);
+}
+
+constexpr auto rules = std::to_array<Rule>({
+    {"add", add},
+    {"addc", add},
+    {"sub", add},
+    {"subc", add},
+    {"mul", multiply},
+    {"mad", multiply},
+    {"madc", multiply},
+    {"mul24", multiply24},
+    {"mad24", multiply24},
+    {"div", divide},
+    {"rem", divide},
+    {"min", extreme},
+    {"max", extreme},
+    {"neg", negate},
+    {"abs", negate},
+    {"sad", add_distance},
+    {"dp4a", dot_product},
+    {"dp2a", dot_product},
+});
+
+}  // namespace
+
+std::span<const Rule> integer_rules() { return rules; }
+
+}  // namespace gantry::ptx::lower
