@@ -54,6 +54,18 @@ void choose_device_heap(Adapter& adapter) {
   adapter.properties.memory_bytes = best->size;
 }
 
+/// Without independence, a mode must be asked for both widths or for neither.
+FloatControls float_controls_of(const VkPhysicalDeviceVulkan12Properties& v12) {
+  const auto offered = [](VkBool32 narrow, VkBool32 wide, VkShaderFloatControlsIndependence independence) {
+    const bool usable = narrow == wide || independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+    return std::array{usable && narrow != VK_FALSE, usable && wide != VK_FALSE};
+  };
+  return {offered(v12.shaderSignedZeroInfNanPreserveFloat32, v12.shaderSignedZeroInfNanPreserveFloat64,
+                  VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL),
+          offered(v12.shaderDenormPreserveFloat32, v12.shaderDenormPreserveFloat64, v12.denormBehaviorIndependence),
+          offered(v12.shaderRoundingModeRTEFloat32, v12.shaderRoundingModeRTEFloat64, v12.roundingModeIndependence)};
+}
+
 void read_properties(Adapter& adapter) {
   auto head = make<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   auto v11 = make<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
@@ -75,7 +87,16 @@ void read_properties(Adapter& adapter) {
   if ((v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0)
     adapter.subgroup_operations = v11.subgroupSupportedOperations;
 
+  adapter.push_bytes = std::min(limits.maxPushConstantsSize, most_push_bytes);
+  adapter.float_controls = float_controls_of(v12);
+
   DeviceProperties& properties = adapter.properties;
+  const std::uint32_t lanes = properties.warp_size;
+  adapter.offers_warps =
+      v13.minSubgroupSize <= lanes && lanes <= v13.maxSubgroupSize &&
+      (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+      std::uint64_t{v13.maxComputeWorkgroupSubgroups} * lanes >= limits.maxComputeWorkGroupInvocations &&
+      adapter.has_extension(reconvergence_extension);
   std::ranges::copy(v11.deviceUUID, properties.uuid.bytes.begin());
   properties.driver = text::join(v12.driverName, ' ', v12.driverInfo);
   properties.native_warp_size = v11.subgroupSize;
@@ -99,7 +120,7 @@ void read_properties(Adapter& adapter) {
                     limits.maxComputeWorkGroupSize[2]},
       .max_block_threads = limits.maxComputeWorkGroupInvocations,
       .max_shared_bytes = limits.maxComputeSharedMemorySize,
-      .max_parameter_bytes = std::min<std::size_t>(limits.maxPushConstantsSize, most_push_bytes),
+      .max_parameter_bytes = most_parameter_bytes,
       .max_allocation_bytes = (most_bytes / backend::alignment - 1) * backend::alignment,
   };
 }
@@ -120,7 +141,7 @@ Adapter::Adapter(VkPhysicalDevice physical) : handle(physical), extensions(exten
   }
   read_properties(*this);
 
-  FeatureChain features(api, false);
+  FeatureChain features(*this);
   vkGetPhysicalDeviceFeatures2(handle, &features.head);
   if (features.v12.bufferDeviceAddress == VK_FALSE) unfit = "buffer device addresses";
   if (features.v12.timelineSemaphore == VK_FALSE) unfit = "timeline semaphores";

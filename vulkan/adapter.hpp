@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,7 +13,16 @@
 namespace gantry::vulkan {
 
 /// The most bytes of push constants that the backend uses, however many the device has.
-constexpr std::size_t most_push_bytes = 256;
+constexpr std::uint32_t most_push_bytes = 256;
+/// Of a CUDA C++ kernel, whose parameters go through memory if push constants will not do.
+constexpr std::size_t most_parameter_bytes = 4096;
+
+/// The modes that a kernel may ask for, for 32 and 64 bits.
+struct FloatControls {
+  std::array<bool, 2> preserves_specials;
+  std::array<bool, 2> preserves_denormals;
+  std::array<bool, 2> rounds_to_even;
+};
 
 /// What is known of a physical device before it is opened.
 struct Adapter {
@@ -27,7 +37,11 @@ struct Adapter {
   std::uint32_t api = 0;
   std::vector<std::string> extensions;
   VkPhysicalDeviceLimits limits{};
+  std::uint32_t push_bytes = 0;
+  FloatControls float_controls{};
   VkSubgroupFeatureFlags subgroup_operations = 0;
+  /// Whether a block of any size may ask for subgroups of 32, and the driver knows maximal reconvergence.
+  bool offers_warps = false;
   VkPhysicalDeviceMemoryProperties memory{};
   std::uint32_t queue_family = 0;
   VkQueueFamilyProperties queues{};

@@ -11,10 +11,7 @@ constexpr std::uint32_t most_queues = 6;
 }  // namespace
 
 Context::Context(const Adapter& physical, backend::Cache& disk_cache)
-    : adapter(physical),
-      cache(disk_cache),
-      queues(std::min(adapter.queues.queueCount, most_queues)),
-      enabled(adapter.api, adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) {
+    : adapter(physical), cache(disk_cache), queues(std::min(adapter.queues.queueCount, most_queues)), enabled(adapter) {
   const auto queue_count = static_cast<std::uint32_t>(queues.size());
   urgent_queues = (queue_count + 1) / 3;
   // Vulkan guarantees two levels, at the ends of the range.
@@ -27,9 +24,8 @@ Context::Context(const Adapter& physical, backend::Cache& disk_cache)
 
   std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME};
   std::erase_if(extensions, [&](const char* name) { return !adapter.has_extension(name); });
-  FeatureChain offered(adapter.api, adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME));
-  vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
-  spirv_capabilities = enable_features(offered, adapter.subgroup_operations, enabled);
+  if (adapter.offers_warps) extensions.push_back(reconvergence_extension);
+  spirv_capabilities = enable_features(adapter, enabled);
 
   auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &enabled.head;

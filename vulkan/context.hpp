@@ -29,6 +29,8 @@ struct Context {
   std::uint32_t urgent_queues = 0;
   std::vector<std::uint32_t> spirv_capabilities;
   FeatureChain enabled;
+  /// False on a driver that was caught ending long loops early.
+  bool loops_are_safe = true;
 };
 
 /// Owns one object of a device. `create` and `destroy` are members of the function table.

@@ -4,8 +4,10 @@
 
 #include "vulkan/driver_check.hpp"
 #include "vulkan/event.hpp"
-#include "vulkan/kernel.hpp"
+#include "vulkan/ptx_module.hpp"
+#include "vulkan/spirv_module.hpp"
 #include "vulkan/stream.hpp"
+#include "vulkan/translator.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -14,12 +16,13 @@ class Device final : public backend::Device {
  public:
   Device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache)
       : services_(adapter, cache),
-        loops_are_safe_(check_driver(services_, log)),
         capabilities_{
             {Feature::kernel_reflection}, {ModuleFormat::spirv}, {0, services_.context.urgent_queues != 0 ? -1 : 0}} {
+    check_driver(services_, log);
+    if (runs_ptx(services_.context)) capabilities_.formats.push_back(ModuleFormat::ptx);
     if (services_.context.allows(spv::CapabilityFloat64)) capabilities_.features.push_back(Feature::double_precision);
     if (adapter.queues.timestampValidBits != 0) capabilities_.features.push_back(Feature::event_timing);
-    if (loops_are_safe_) capabilities_.features.push_back(Feature::kernel_loops);
+    if (services_.context.loops_are_safe) capabilities_.features.push_back(Feature::kernel_loops);
   }
 
   const backend::Capabilities& capabilities() const noexcept override { return capabilities_; }
@@ -45,7 +48,13 @@ class Device final : public backend::Device {
   int rate(std::string_view architecture) const noexcept override { return architecture.starts_with("vulkan") ? 1 : 0; }
 
   Status load(const backend::Code& code, std::unique_ptr<backend::Module>& module) noexcept override {
-    return guarded([&] { module = std::make_unique<Module>(services_.context, code, loops_are_safe_); });
+    return guarded([&] {
+      if (code.format == ModuleFormat::ptx && !runs_ptx(services_.context)) {
+        fail(ErrorCode::unsupported, '\'', code.name,
+             "' is CUDA C++ or PTX, which needs 64-bit integers and Vulkan's memory model; the device lacks one");
+      }
+      module = code.format == ModuleFormat::ptx ? load_ptx(services_, code) : load_spirv(services_.context, code);
+    });
   }
 
   /// No other code has this `VkDevice`.
@@ -55,7 +64,6 @@ class Device final : public backend::Device {
 
  private:
   Services services_;
-  bool loops_are_safe_;
   backend::Capabilities capabilities_;
 };
 

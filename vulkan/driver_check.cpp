@@ -7,26 +7,26 @@
 
 #include "shaders/long_loop.h"
 #include "shaders/shuffle.h"
-#include "vulkan/kernel.hpp"
+#include "vulkan/spirv_module.hpp"
 
 namespace gantry::vulkan {
 namespace {
 
 /// Launches one block of a built-in kernel that takes a pointer to a zeroed word and a number, and returns the word.
 std::uint32_t run(Services& services, std::span<const std::uint32_t> spirv, std::uint32_t number) {
-  const Module module(
+  const auto module = load_spirv(
       services.context,
-      {ModuleFormat::spirv, "driver check", {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()}}, true);
-  const Kernel kernel(module, "main");
+      {ModuleFormat::spirv, "driver check", {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()}});
+  std::unique_ptr<backend::Kernel> kernel;
+  require(module->find_kernel("main", kernel));
   std::uint32_t result = 0;
   const auto memory = services.allocator.allocate(backend::Placement::pinned, sizeof result);
   std::memcpy(memory->host_pointer(), &result, sizeof result);
   backend::Address address = memory->address();
   const std::array<void*, 2> arguments{&address, &number};
   Stream stream(services, 0);
-  Status status = stream.launch({kernel, {}, kernel.info().fixed_block, 0, false, arguments.data()});
-  if (status.ok()) status = stream.synchronize();
-  if (!status.ok()) throw Failure(status.failure());
+  require(stream.launch({*kernel, {}, kernel->info().fixed_block, 0, false, arguments.data()}));
+  require(stream.synchronize());
   std::memcpy(&result, memory->host_pointer(), sizeof result);
   return result;
 }
@@ -47,10 +47,10 @@ bool shuffles_rightly(Services& services) {
 
 }  // namespace
 
-bool check_driver(Services& services, backend::LogFunction log) {
+void check_driver(Services& services, backend::LogFunction log) {
   Context& context = services.context;
   // No hardware driver is known to fail these, and they would lengthen every program's start.
-  if (context.adapter.properties.kind != DeviceKind::software) return true;
+  if (context.adapter.properties.kind != DeviceKind::software) return;
   const auto warn = [&](const char* fault, const char* kernels) {
     log(LogLevel::warning, text::join("the Vulkan driver ", context.adapter.properties.driver, ' ', fault,
                                       " without an error, so kernels that ", kernels, " are refused on it"));
@@ -61,9 +61,8 @@ bool check_driver(Services& services, backend::LogFunction log) {
       return capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad;
     });
   }
-  if (completes_long_loops(services)) return true;
-  warn("ends long loops early", "loop");
-  return false;
+  context.loops_are_safe = completes_long_loops(services);
+  if (!context.loops_are_safe) warn("ends long loops early", "loop");
 }
 
 }  // namespace gantry::vulkan

@@ -41,6 +41,9 @@ constexpr auto rows = std::to_array<Row>({
     {GANTRY_FLAG(v12.vulkanMemoryModel), CapabilityVulkanMemoryModel},
     {GANTRY_FLAG(v12.vulkanMemoryModelDeviceScope), CapabilityVulkanMemoryModelDeviceScope},
     {GANTRY_FLAG(v13.maintenance4)},
+    {GANTRY_FLAG(v13.subgroupSizeControl)},
+    {GANTRY_FLAG(v13.computeFullSubgroups)},
+    {GANTRY_FLAG(reconvergence.enabled)},
     {GANTRY_FLAG(v13.shaderZeroInitializeWorkgroupMemory)},
     {GANTRY_FLAG(atomic_float.shaderBufferFloat32Atomics)},
     {GANTRY_FLAG(atomic_float.shaderBufferFloat32AtomicAdd), CapabilityAtomicFloat32AddEXT},
@@ -66,7 +69,7 @@ constexpr auto subgroup_rows = std::to_array<std::pair<VkSubgroupFeatureFlags, C
 
 }  // namespace
 
-FeatureChain::FeatureChain(std::uint32_t api, bool with_atomic_float)
+FeatureChain::FeatureChain(const Adapter& adapter)
     : head(make<decltype(head)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)),
       v11(make<decltype(v11)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES)),
       v12(make<decltype(v12)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)),
@@ -74,12 +77,14 @@ FeatureChain::FeatureChain(std::uint32_t api, bool with_atomic_float)
       atomic_float(make<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT)) {
   chain(head, v11);
   chain(head, v12);
-  if (api >= VK_API_VERSION_1_3) chain(head, v13);
-  if (with_atomic_float) chain(head, atomic_float);
+  if (adapter.api >= VK_API_VERSION_1_3) chain(head, v13);
+  if (adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(head, atomic_float);
+  if (adapter.offers_warps) chain(head, reconvergence);
 }
 
-std::vector<std::uint32_t> enable_features(FeatureChain& offered, VkSubgroupFeatureFlags subgroups,
-                                           FeatureChain& enabled) {
+std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& enabled) {
+  FeatureChain offered(adapter);
+  vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
   std::vector<std::uint32_t> capabilities{CapabilityMatrix, CapabilityShader, CapabilityShaderNonUniform};
   for (const Row& row : rows) {
     if (row.flag(offered) == VK_FALSE) continue;
@@ -87,7 +92,13 @@ std::vector<std::uint32_t> enable_features(FeatureChain& offered, VkSubgroupFeat
     capabilities.push_back(row.capability);
   }
   for (const auto& [bit, capability] : subgroup_rows) {
-    if ((subgroups & bit) != 0) capabilities.push_back(capability);
+    if ((adapter.subgroup_operations & bit) != 0) capabilities.push_back(capability);
+  }
+  const FloatControls& controls = adapter.float_controls;
+  for (const auto& [widths, capability] : {std::pair(controls.preserves_specials, CapabilitySignedZeroInfNanPreserve),
+                                           std::pair(controls.preserves_denormals, CapabilityDenormPreserve),
+                                           std::pair(controls.rounds_to_even, CapabilityRoundingModeRTE)}) {
+    if (widths[0] || widths[1]) capabilities.push_back(capability);
   }
   return capabilities;
 }

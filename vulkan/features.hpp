@@ -3,13 +3,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "vulkan/adapter.hpp"
+#include "vulkan/reconvergence.hpp"
 #include "vulkan/result.hpp"
 
 namespace gantry::vulkan {
 
 /// The chain of feature structures, which points into itself and so cannot be copied.
 struct FeatureChain {
-  FeatureChain(std::uint32_t api, bool with_atomic_float);
+  explicit FeatureChain(const Adapter& adapter);
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
   ~FeatureChain() = default;
@@ -19,11 +21,11 @@ struct FeatureChain {
   VkPhysicalDeviceVulkan12Features v12;
   VkPhysicalDeviceVulkan13Features v13;
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+  ReconvergenceFeatures reconvergence;
 };
 
 /// Turns on, in `enabled`, what the backend needs and all that a compute shader can use. Returns the SPIR-V
 /// capabilities that modules may then declare.
-std::vector<std::uint32_t> enable_features(FeatureChain& offered, VkSubgroupFeatureFlags subgroups,
-                                           FeatureChain& enabled);
+std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& enabled);
 
 }  // namespace gantry::vulkan

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <span>
 #include <variant>
@@ -16,7 +17,7 @@ using Node = std::variant<Dispatch, Transfer, Filling, backend::HostCall>;
 /// Command buffers recorded once, with the host callbacks between them.
 class Executable final : public backend::Executable {
  public:
-  Executable(const Context& context, std::span<const Node> nodes);
+  Executable(const Context& context, Allocator& allocator, std::span<const Node> nodes);
 
   std::span<const Step> steps() const noexcept { return steps_; }
 
@@ -25,22 +26,26 @@ class Executable final : public backend::Executable {
 
  private:
   CommandPool pool_;
+  Recorder recorder_;
   std::vector<Step> steps_;
 };
 
 class Graph final : public backend::Graph {
  public:
-  explicit Graph(const Context& context) : context_(context) {}
+  Graph(const Context& context, Allocator& allocator) : context_(context), allocator_(allocator) {}
 
-  void add(const Node& node) { nodes_.push_back(node); }
+  void add(Node node);
 
   Status instantiate(std::unique_ptr<backend::Executable>& executable) noexcept override {
-    return guarded([&] { executable = std::make_unique<Executable>(context_, nodes_); });
+    return guarded([&] { executable = std::make_unique<Executable>(context_, allocator_, nodes_); });
   }
 
  private:
   const Context& context_;
+  Allocator& allocator_;
   std::vector<Node> nodes_;
+  /// What the dispatches point to.
+  std::deque<std::vector<std::byte>> spills_;
 };
 
 }  // namespace gantry::vulkan

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <compare>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,32 +19,17 @@
 
 namespace gantry::vulkan {
 
-class Module final : public backend::Module {
- public:
-  Module(const Context& context, const backend::Code& code, bool loops_are_safe);
-
-  Status list_kernels(std::vector<std::string>& symbols) noexcept override;
-  Status find_kernel(const std::string& symbol, std::unique_ptr<backend::Kernel>& kernel) noexcept override;
-
- private:
-  friend class Kernel;
-
-  const Context& context_;
-  std::string name_;
-  Words words_;
-  bool loops_are_safe_;
-};
+/// Room on the caller's stack for parameters that do not go in push constants.
+using Spill = std::array<std::byte, most_parameter_bytes>;
 
 /// Vulkan fixes the block's shape and its shared memory in the pipeline, so a kernel makes one for each that it meets.
-class Kernel final : public backend::Kernel {
+class Kernel : public backend::Kernel {
  public:
-  Kernel(const Module& module, std::string entry);
-
-  const backend::KernelInfo& info() const noexcept override { return info_; }
+  const backend::KernelInfo& info() const noexcept final { return info_; }
   /// Finds the pipeline, and packs the arguments.
-  void prepare(const backend::Launch& launch, Dispatch& dispatch) const;
+  void prepare(const backend::Launch& launch, Dispatch& dispatch, Spill& spill) const;
 
- private:
+ protected:
   struct Shape {
     std::array<std::uint32_t, 3> block;
     std::uint32_t shared_bytes;
@@ -50,21 +38,58 @@ class Kernel final : public backend::Kernel {
     friend auto operator<=>(const Shape&, const Shape&) = default;
   };
 
-  using Variants = std::map<Shape, OwnedPipeline>;
+  /// The code for one shape, and what its push constants hold.
+  struct Program {
+    Words spirv;
+    Constants constants{};
+    /// It needs full subgroups of 32.
+    bool on_subgroups = false;
+    /// Without the `GridPart`.
+    std::uint32_t push_bytes = 0;
+    /// If nonzero, the parameters take this much memory, and the push constants start with its address.
+    std::uint32_t spilled_bytes = 0;
+    /// Where the push constants hold `variables_`.
+    std::optional<std::uint32_t> variables_offset{};
+  };
 
-  void refuse_if_unfit() const;
-  std::uint32_t dynamic_shared_for(std::size_t asked) const;
-  Constants constants_for(const Shape& shape) const;
-  const Variants::value_type& find_variant(const Shape& shape) const;
-  VkPipeline create_pipeline(const Shape& shape) const;
+  Kernel(const Context& context, std::string entry, const std::string& module);
 
-  const Module& module_;
+  virtual Program specialize(const Shape& shape) const = 0;
+
+  void refuse_loops_if_unsafe() const;
+  /// Each throws if the amount is past what is allowed.
+  void check_shared(std::size_t bytes, std::string_view note = {}) const;
+  void check_parameters(std::size_t bytes, std::size_t allowed) const;
+
   const Context& context_;
   const std::string entry_;
-  const Interface interface_;
+  /// "kernel 'blur' in 'filters.cu'"
+  const std::string label_;
   backend::KernelInfo info_;
-  OwnedLayout layout_;
+  std::vector<Interface::Slot> slots_;
+  /// The least dynamic shared memory that it takes; nothing if it takes none.
+  std::optional<std::uint32_t> least_dynamic_shared_;
+  /// Up to this much, dynamic shared memory may be rounded up.
+  std::size_t roundable_shared_ = 0;
+  backend::Address variables_ = 0;
 
+ private:
+  struct Variant {
+    Variant(const Context& context, VkPipeline created, const Program& program);
+
+    OwnedPipeline pipeline;
+    std::uint32_t push_bytes;
+    std::uint32_t spilled_bytes;
+    std::optional<std::uint32_t> variables_offset;
+  };
+
+  using Variants = std::map<Shape, Variant>;
+
+  std::uint32_t dynamic_shared_for(std::size_t asked) const;
+  const Variants::value_type& find_variant(const Shape& shape) const;
+  VkPipeline create_pipeline(const Program& program) const;
+
+  OwnedLayout layout_;
   mutable std::mutex mutex_;
   mutable Variants variants_;
   mutable std::atomic<const Variants::value_type*> latest_{nullptr};

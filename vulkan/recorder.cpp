@@ -40,16 +40,32 @@ void Recorder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
   work_ = 0;
 }
 
+void Recorder::make_room_for_parameters() {
+  if (parameters_) return;
+  parameters_ = allocator_.allocate(backend::Placement::device, most_parameter_bytes);
+  parameters_place_ = allocator_.locate(parameters_->address(), most_parameter_bytes);
+}
+
+void Recorder::push(const Dispatch& dispatch, std::uint32_t offset, std::uint32_t bytes, const void* values) {
+  if (bytes != 0) vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, offset, bytes, values);
+}
+
 void Recorder::record(const Dispatch& dispatch) {
+  std::uint32_t pushed = 0;
+  if (!dispatch.spilled.empty()) [[unlikely]] {
+    enter(copying);
+    vk_.vkCmdUpdateBuffer(buffer_, parameters_place_.buffer, parameters_place_.offset, dispatch.spilled.size(),
+                          dispatch.spilled.data());
+    const backend::Address address = parameters_->address();
+    pushed = sizeof address;
+    push(dispatch, 0, pushed, &address);
+  }
   enter(compute);
   work_ += static_cast<double>(dispatch.block_threads) * dispatch.grid.x * dispatch.grid.y * dispatch.grid.z;
   if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
     vk_.vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline);
   }
-  if (dispatch.push_bytes != 0) {
-    vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, dispatch.push_bytes,
-                           dispatch.push.data());
-  }
+  push(dispatch, pushed, dispatch.push_bytes - pushed, dispatch.push.data() + pushed);
   if (dispatch.in_parts) [[unlikely]] {
     dispatch_in_parts(dispatch);
   } else {
@@ -63,8 +79,7 @@ void Recorder::dispatch_in_parts(const Dispatch& dispatch) {
   for (std::uint32_t first = 0; first < dispatch.grid.x;) {
     const std::uint32_t count = std::min(most, dispatch.grid.x - first);
     const GridPart part{first, dispatch.grid.x - count};
-    vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, dispatch.push_bytes, sizeof part,
-                           &part);
+    push(dispatch, dispatch.push_bytes, sizeof part, &part);
     vk_.vkCmdDispatch(buffer_, count, dispatch.grid.y, dispatch.grid.z);
     first += count;
   }

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 
 #include <gantry/dim3.hpp>
 
@@ -23,6 +25,8 @@ struct Dispatch {
   bool in_parts;
   std::uint32_t push_bytes;
   std::array<std::byte, most_push_bytes> push;
+  /// Parameters that go through memory, whose address then takes the first push constants.
+  std::span<const std::byte> spilled;
 };
 
 struct Transfer {
@@ -55,7 +59,11 @@ class CommandPool {
 /// pointers, so hazards cannot be told from arguments: there is a barrier between any two, over their stages alone.
 class Recorder {
  public:
-  explicit Recorder(const Context& context) : context_(context), vk_(context.vk) {}
+  Recorder(const Context& context, Allocator& allocator) : context_(context), vk_(context.vk), allocator_(allocator) {}
+
+  /// Must come before a dispatch with spilled parameters. They travel in the command buffer, and each launch copies its
+  /// own to one place, since launches run one at a time. So the recorder must outlive its commands.
+  void make_room_for_parameters();
 
   void begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
   void record(const Dispatch& dispatch);
@@ -85,9 +93,13 @@ class Recorder {
 
   void enter(const Stage& next);
   void dispatch_in_parts(const Dispatch& dispatch);
+  void push(const Dispatch& dispatch, std::uint32_t offset, std::uint32_t bytes, const void* values);
 
   const Context& context_;
   const Table& vk_;
+  Allocator& allocator_;
+  std::unique_ptr<backend::Memory> parameters_;
+  Place parameters_place_{};
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   VkPipeline bound_ = VK_NULL_HANDLE;
   Stage last_ = either;

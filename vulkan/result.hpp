@@ -20,6 +20,10 @@ inline void check(VkResult result, std::string_view doing) {
     throw Failure(describe(result, doing));
 }
 
+inline void require(const Status& status) {
+  if (!status.ok()) throw Failure(status.failure());
+}
+
 /// A zeroed Vulkan structure of the given type.
 template <class Structure>
 Structure make(VkStructureType type) noexcept {

@@ -28,7 +28,7 @@ Stream::Stream(Services& services, int priority)
       scheduler_(services.scheduler),
       priority_(priority),
       pool_(services.context),
-      recorder_(services.context) {
+      recorder_(services.context, services.allocator) {
   lane_.flush = [this] {
     const Lock lock(mutex_);
     close_batch();
@@ -39,7 +39,10 @@ Stream::Stream(Services& services, int priority)
 Status Stream::launch(const backend::Launch& launch) noexcept {
   return guarded([&] {
     Dispatch dispatch;
-    static_cast<const Kernel&>(launch.kernel).prepare(launch, dispatch);
+    Spill spill;
+    static_cast<const Kernel&>(launch.kernel).prepare(launch, dispatch, spill);
+    if (!dispatch.spilled.empty() && !capture_) [[unlikely]]
+      recorder_.make_room_for_parameters();
     enqueue(dispatch);
   });
 }
@@ -124,7 +127,7 @@ Status Stream::synchronize() noexcept {
 }
 
 Status Stream::begin_capture() noexcept {
-  return guarded([&] { capture_ = std::make_unique<Graph>(services_.context); });
+  return guarded([&] { capture_ = std::make_unique<Graph>(services_.context, services_.allocator); });
 }
 
 Status Stream::end_capture(std::unique_ptr<backend::Graph>& graph) noexcept {

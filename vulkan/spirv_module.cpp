@@ -1,0 +1,98 @@
+#include "vulkan/spirv_module.hpp"
+
+#include <cstring>
+#include <set>
+
+#include "vulkan/grid_parts.hpp"
+#include "vulkan/kernel.hpp"
+#include "vulkan/validate.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+class SpirvKernel final : public Kernel {
+ public:
+  SpirvKernel(const Context& context, const Words& words, const std::string& module, const std::string& entry)
+      : Kernel(context, entry, module), words_(words), interface_(reflect(words, entry)) {
+    refuse_if_unfit();
+    info_.parameters = interface_.parameters;
+    info_.fixed_block = interface_.fixed_block;
+    info_.static_shared_bytes = interface_.fixed_shared_bytes;
+    slots_ = interface_.slots;
+    least_dynamic_shared_ = interface_.least_dynamic_shared;
+    roundable_shared_ = context.adapter.properties.limits.max_shared_bytes - info_.static_shared_bytes;
+  }
+
+ private:
+  void refuse_if_unfit() const {
+    if (interface_.has_descriptors) {
+      fail(ErrorCode::unsupported, label_,
+           " binds descriptors; pass its buffers as buffer_reference pointers in push constants");
+    }
+    if (interface_.has_loops) refuse_loops_if_unsafe();
+    check_parameters(interface_.push_bytes, context_.adapter.push_bytes);
+    check_shared(interface_.fixed_shared_bytes);
+    std::set<std::uint32_t> ids{shared_bytes_constant};
+    for (const auto& id : interface_.block_constants) {
+      if (id && !ids.insert(*id).second)
+        fail(ErrorCode::unsupported, label_, " needs a constant of its own for each axis of its block");
+    }
+  }
+
+  Constants constants_for(const Shape& shape) const {
+    Constants constants;
+    for (std::size_t axis = 0; axis < shape.block.size(); ++axis) {
+      if (const auto& id = interface_.block_constants[axis]) constants[*id] = shape.block[axis];
+    }
+    if (interface_.least_dynamic_shared) constants[shared_bytes_constant] = shape.shared_bytes;
+    return constants;
+  }
+
+  Program specialize(const Shape& shape) const override {
+    Program program{.spirv = words_, .constants = constants_for(shape), .push_bytes = interface_.push_bytes};
+    if (interface_.has_shared) check_shared(measure_shared(words_, entry_, program.constants));
+    if (!shape.in_parts) return program;
+    const std::size_t room = context_.adapter.push_bytes - sizeof(GridPart);
+    if (interface_.push_bytes > room) {
+      fail(ErrorCode::limit_exceeded, "launch of ", label_, " has more than ",
+           context_.adapter.limits.maxComputeWorkGroupCount[0], " blocks along x, which leaves ", room,
+           " bytes for parameters, but it has ", interface_.push_bytes, "; use fewer of either");
+    }
+    program.spirv = for_grid_parts(words_, interface_, shape.block[0]);
+    validate(context_, program.spirv, entry_ + ", rewritten for a long grid");
+    return program;
+  }
+
+  const Words& words_;
+  const Interface interface_;
+};
+
+class SpirvModule final : public backend::Module {
+ public:
+  SpirvModule(const Context& context, const backend::Code& code)
+      : context_(context), name_(code.name), words_(code.bytes.size() / sizeof(std::uint32_t)) {
+    std::memcpy(words_.data(), code.bytes.data(), words_.size() * sizeof(std::uint32_t));
+    validate(context_, words_, name_);
+  }
+
+  Status list_kernels(std::vector<std::string>& symbols) noexcept override {
+    return guarded([&] { symbols = compute_entry_points(words_); });
+  }
+
+  Status find_kernel(const std::string& symbol, std::unique_ptr<backend::Kernel>& kernel) noexcept override {
+    return guarded([&] { kernel = std::make_unique<SpirvKernel>(context_, words_, name_, symbol); });
+  }
+
+ private:
+  const Context& context_;
+  std::string name_;
+  Words words_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Module> load_spirv(const Context& context, const backend::Code& code) {
+  return std::make_unique<SpirvModule>(context, code);
+}
+
+}  // namespace gantry::vulkan

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/contract/module.hpp"
+#include "vulkan/context.hpp"
+
+namespace gantry::vulkan {
+
+/// A module in the native format, whose kernels take their parameters in push constants.
+std::unique_ptr<backend::Module> load_spirv(const Context& context, const backend::Code& code);
+
+}  // namespace gantry::vulkan
