@@ -9,7 +9,7 @@ namespace {
 
 /// Names the differing word that the reference wrote first, since later ones may only follow from it.
 std::string describe_difference(const Program& program, const Bytes& got, const Bytes& expected) {
-  const std::vector<Origin> origins = interpret(program).origins;
+  const auto [reference, origins] = interpret(program);
   std::size_t first = 0;
   std::size_t count = 0;
   for (std::size_t word = 0; word < origins.size(); ++word) {
@@ -18,8 +18,13 @@ std::string describe_difference(const Program& program, const Bytes& got, const 
     if (count++ == 0 || origins[word].time - 1 < origins[first].time - 1) first = word;
   }
   const Origin& origin = origins[first];
-  const std::string values = join("  ", count, " words differ; the first, at byte ", first * 8, ", is 0x", std::hex,
-                                  read_bits(got, first * 8, 8), " but should be 0x", read_bits(expected, first * 8, 8));
+  std::string values = join("  ", count, " words differ; the first, at byte ", first * 8, ", is 0x", std::hex,
+                            read_bits(got, first * 8, 8), " but should be 0x", read_bits(expected, first * 8, 8));
+  // Against a device, either side may be the one that is wrong.
+  if (expected != reference) {
+    values += got == reference ? "\n  but the CPU reference agrees with the tested device"
+                               : "\n  and the CPU reference agrees with neither";
+  }
   if (origin.time == 0) return values + "\n  no thread should write it\n";
   const auto line = [&](std::size_t at) { return join("line ", at + 1, ": ", program.lines[at].text.substr(1)); };
   return join(values, "\n  block ", origin.block, ", thread ", origin.thread, " stored it at ", line(origin.store),
@@ -29,14 +34,14 @@ std::string describe_difference(const Program& program, const Bytes& got, const 
 Outcome compare(std::uint64_t seed, const RandomKernel& kernel, const Runner& tested, const Runner& against) {
   const Program& program = kernel.program;
   const std::string title = join("seed ", seed, ", grid ", program.grid, ", block ", program.block, ", ",
-                                 program.lines.size(), " lines (", kernel.features.names(), ")\n");
+                                 program.lines.size(), " lines (", kernel.features.names(), ')');
   try {
     const Bytes expected = against.run(program);
     const Bytes got = tested.run(program);
     if (got == expected) return {};
-    return {Outcome::Verdict::mismatched, "mismatch: " + title + describe_difference(program, got, expected)};
+    return {Outcome::Verdict::mismatched, "mismatch: " + title + '\n' + describe_difference(program, got, expected)};
   } catch (const std::exception& error) {
-    return {Outcome::Verdict::refused, join("refused: ", title, "  ", error.what(), '\n')};
+    return failure(title, error);
   }
 }
 
@@ -68,8 +73,9 @@ Outcome compare_kernel(std::uint64_t seed, const Runner& tested, const Runner& a
   if (!reduce || outcome.verdict == Outcome::Verdict::agreed) return outcome;
 
   const auto still_fails = [&](RandomKernel kernel) {
+    if (outcome.verdict == Outcome::Verdict::faulted) return false;
     Outcome next = compare(seed, kernel, tested, against);
-    if (next.verdict != outcome.verdict) return false;
+    if (next.verdict != outcome.verdict && next.verdict != Outcome::Verdict::faulted) return false;
     outcome = std::move(next);
     smallest = std::move(kernel);
     return true;

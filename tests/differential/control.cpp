@@ -22,7 +22,10 @@ Operand Generator::condition(const Context& context, Level level, bool rare) {
     return code_.op("setp.ge.u32", {thread_in_block(), random_.between(rare ? threads * 2 / 3 : 0, threads)});
   }
   if (level == Level::thread && !rare && random_.chance(40)) {
-    return random_.chance(50) ? pooled(pred) : code_.op("setp.lt.s32", {pooled(b32), pooled(b32)});
+    // Never a pooled predicate itself: NVIDIA's compiler (CUDA 13.0) takes one that was branched on for a constant,
+    // even in a loop that changes it.
+    if (random_.chance(50)) return code_.op("setp.lt.s32", {pooled(b32), pooled(b32)});
+    return code_.op("xor.pred", {pooled(pred), code_.op("setp.ne.s32", {code_.op("and.b32", {pooled(b32), 4}), 0})});
   }
   // Uniform by a vote, which a compiler cannot tell from where the operands came from.
   if (features_.warps && (level == Level::group || level == Level::warp) && random_.chance(25)) {

@@ -43,7 +43,7 @@ class Tally {
 
  private:
   std::mutex mutex_;
-  std::array<std::size_t, 3> counts_{};
+  std::array<std::atomic<std::size_t>, 4> counts_{};
 };
 
 void in_parallel(unsigned threads, std::size_t count, const std::function<void(std::size_t)>& job) {
@@ -71,10 +71,12 @@ bool compare(const Options& options) {
   if (forms.empty() && options.count == 0) throw std::invalid_argument("--no-sweep and --count 0 leave nothing to run");
   const Runner tested(options.device, Schedule::backward, {options.mutation.first, options.mutation.second});
   const Runner against(options.against, Schedule::forward);
+  using enum Outcome::Verdict;
   Tally tally;
 
   std::vector<Measurement> measurements(forms.size());
   in_parallel(options.threads, (forms.size() + forms_in_kernel - 1) / forms_in_kernel, [&](std::size_t kernel) {
+    if (tally.count(faulted) != 0) return;
     std::size_t at = kernel * forms_in_kernel;
     const Forms some = Forms(forms).subspan(at, std::min(forms_in_kernel, forms.size() - at));
     if (options.verbose) std::cerr << join("starting the forms from ", some[0]->name, '\n');
@@ -86,14 +88,15 @@ bool compare(const Options& options) {
   if (options.floats) std::cout << float_table(measurements);
 
   in_parallel(options.threads, options.count, [&](std::size_t i) {
+    if (tally.count(faulted) != 0) return;
     if (options.verbose) std::cerr << join("starting seed ", options.seed + i, '\n');
     tally.add(compare_kernel(options.seed + i, tested, against, options.reduce));
   });
 
-  using enum Outcome::Verdict;
   std::cout << tested.name() << " against " << against.name() << ": " << forms.size() << " forms and " << options.count
             << " kernels from seed " << options.seed << ": " << tally.count(agreed) << " agreed, "
-            << tally.count(mismatched) << " mismatched, " << tally.count(refused) << " refused\n";
+            << tally.count(mismatched) << " mismatched, " << tally.count(refused) << " refused"
+            << (tally.count(faulted) != 0 ? ", and then the device faulted\n" : "\n");
   return tally.count(agreed) == forms.size() + options.count;
 }
 

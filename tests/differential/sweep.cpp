@@ -205,10 +205,8 @@ std::vector<Measurement> sweep(Forms forms, std::uint64_t seed, const Runner& te
       column += columns_of(*form);
     }
   } catch (const std::exception& error) {
-    if (forms.size() == 1) {
-      return {
-          {forms[0], {Outcome::Verdict::refused, join("refused: ", forms[0]->pattern, "\n  ", error.what(), '\n')}}};
-    }
+    const Outcome outcome = failure(forms[0]->pattern + (forms.size() == 1 ? "" : " and the forms after it"), error);
+    if (forms.size() == 1 || outcome.verdict == Outcome::Verdict::faulted) return {{forms[0], outcome}};
     // Finds the forms at fault.
     for (const Forms half : {forms.first(forms.size() / 2), forms.subspan(forms.size() / 2)}) {
       for (Measurement& measured : sweep(half, seed, tested, against)) measurements.push_back(std::move(measured));
@@ -224,8 +222,9 @@ std::string float_table(std::span<const Measurement> measurements) {
   std::string text =
       row("form", "most ulps", "allowed", "most absolute", "allowed", "denormals flushed", "NaNs of other bits");
   for (const Measurement& measured : measurements) {
+    if (measured.form == nullptr || measured.outcome.verdict >= Outcome::Verdict::refused) continue;
     const Form& form = *measured.form;
-    if ((!form.has(f32) && !form.has(f64)) || measured.outcome.verdict == Outcome::Verdict::refused) continue;
+    if (!form.has(f32) && !form.has(f64)) continue;
     const Bound& bound = form.bound;
     const bool absolute = bound.absolute != 0;
     text +=

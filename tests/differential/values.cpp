@@ -4,12 +4,17 @@
 namespace differential {
 namespace {
 
+std::string opcode_of(const Form& form) { return form.name.substr(0, form.name.find('.')); }
+
+/// NVIDIA's compiler (CUDA 13.0) drops the guard of a testp, and under a false one cuts the result of a 16-bit set.
+bool may_be_guarded(const Form& form) { return opcode_of(form) != "testp" && opcode_of(form) != "set"; }
+
 /// The forms by opcode, so that those with many rows do not crowd out the rest.
 std::vector<std::vector<const Form*>> families(bool floats) {
   std::map<std::string, std::vector<const Form*>> by_opcode;
   for (const Form& form : all_forms()) {
     if (!form.in_kernels || (form.has(f32) || form.has(f64)) != floats) continue;
-    by_opcode[form.name.substr(0, form.name.find('.'))].push_back(&form);
+    by_opcode[opcode_of(form)].push_back(&form);
   }
   std::vector<std::vector<const Form*>> all;
   all.reserve(by_opcode.size());
@@ -135,6 +140,8 @@ Operand Generator::operand_for(Parameter parameter, bool may_be_immediate) {
   if (may_be_immediate && type != pred && random_.chance(role == Role::any ? 20 : 50)) {
     Bits value = draw(random_, parameter);
     if (type.is_float()) value = (value & Taming(type).keep) + Taming(type).add;
+    // NVIDIA's compiler gets bfe and bfi wrong where a constant field passes the end. The sweep has those in registers.
+    if (role == Role::position) value %= 17;
     if (role == Role::radicand) value = type.magnitude(value);
     return immediate(type, role == Role::divisor && value == type.mask() ? 7 : value);
   }
@@ -205,11 +212,15 @@ void Generator::arithmetic(const Context&) {
   Operands operands;
   for (const Parameter& parameter : form.parameters) {
     operands.push_back(operand_for(parameter, form.parameters.size() > 1 && !form.name.starts_with("mov")));
+    // NVIDIA's compiler merges a lop3 wrongly with its neighbours if two of its operands are one value.
+    if (opcode_of(form) == "lop3" && operands.back().is_register) {
+      operands.back() = code_.op("mad.lo.s32", {operands.back(), 2 * operands.size() + 1, 1});
+    }
   }
   if (form.results.size() == 1 && !form.results[0].is_float() && random_.chance(40)) {
     const Operand result = pooled(form.results[0]);
     code_.compute(form, {result}, operands);
-    if (!form.name.starts_with("testp")) maybe_guard();
+    if (may_be_guarded(form)) maybe_guard();
     if (random_.chance(60)) observe(result);
     return;
   }
