@@ -30,7 +30,8 @@ macro(gantry_find_vulkan)
   if(GANTRY_GLSLANG AND SPIRV-Tools-opt_FOUND)
     find_package(glslang CONFIG QUIET)
   endif()
-  if(NOT GANTRY_VULKAN_INCLUDE_DIR OR NOT GANTRY_VOLK_DIR OR NOT glslang_FOUND OR NOT spirv_cross_core_FOUND)
+  if(NOT GANTRY_VULKAN_INCLUDE_DIR OR NOT GANTRY_VOLK_DIR OR NOT glslang_FOUND OR NOT spirv_cross_core_FOUND
+     OR NOT SPIRV-Tools-link_FOUND)
     string(CONCAT missing "install the Vulkan headers, volk, glslang, SPIRV-Tools and SPIRV-Cross; on Debian or Ubuntu: "
                   "apt-get install libvulkan-dev libvulkan-volk-dev glslang-dev glslang-tools spirv-tools "
                   "libspirv-cross-c-shared-dev")

@@ -33,7 +33,7 @@ add_executable(gantry-conformance
 target_link_libraries(gantry-conformance PRIVATE gantry::gantry gantry_test_session)
 add_dependencies(gantry-conformance gantry-scenario gantry_faulty)
 gantry_add_data(gantry-conformance tests
-  kernels/kernels.cu kernels/formats.cu kernels/common.glsl kernels/blend.comp kernels/exchange.comp
+  kernels/kernels.cu kernels/formats.cu kernels/common.glsl kernels/exchange.comp
   kernels/follow.comp kernels/geometry.comp kernels/mixed.comp kernels/saxpy.comp)
 
 if("vulkan" IN_LIST GANTRY_BACKENDS)
@@ -68,12 +68,14 @@ if("cuda" IN_LIST GANTRY_BACKENDS)
 endif()
 
 add_subdirectory(mutants)
+add_subdirectory(compile)
 add_subdirectory(differential)
+add_subdirectory(kernels)
 add_subdirectory(language)
 add_subdirectory(ptx)
 
-add_executable(gantry-unit-tests unit/api_test.cpp unit/format_test.cpp unit/heap_test.cpp unit/main.cpp
-               unit/plugin_test.cpp unit/signature_test.cpp)
+add_executable(gantry-unit-tests unit/api_test.cpp unit/bundle_test.cpp unit/cache_test.cpp unit/format_test.cpp
+               unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/signature_test.cpp)
 target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_test_session)
 if("cuda" IN_LIST GANTRY_BACKENDS)
   target_sources(gantry-unit-tests PRIVATE unit/nvrtc_test.cpp)
@@ -89,6 +91,8 @@ endfunction()
 
 set(package "${CMAKE_CURRENT_SOURCE_DIR}/package")
 catch_discover_tests(gantry-unit-tests TEST_PREFIX "host:" PROPERTIES LABELS host TIMEOUT 900)
+add_script_test(host "gantry compile works" "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-compile" "${PROJECT_BINARY_DIR}"
+                ${GANTRY_BACKENDS})
 add_script_test("host;package" "BACKEND chooses the plugins" "${package}/check-configure" ${GANTRY_BACKENDS})
 add_script_test("host;package" "arguments never narrow silently" "${package}/check-narrowing" "${CMAKE_CXX_COMPILER}")
 add_script_test("host;package" "includes follow the layout" "${package}/check-layering")
@@ -100,6 +104,8 @@ foreach(backend IN LISTS GANTRY_BACKENDS)
   add_script_test(${backend} "the model test fails on each mutant" "${GANTRY_DATA_DIR}/tests/run-mutants" ${backend})
   add_script_test(${backend} "the gantry command, the demo and the benchmark work"
                   "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-programs" "${PROJECT_BINARY_DIR}" ${backend})
+  add_script_test(${backend} "vector_add adds 50,000,000 floats" "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-vector-add"
+                  "${PROJECT_BINARY_DIR}" ${backend})
   add_script_test("${backend};package" "a pack runs after it is moved" "${package}/check-pack" "${PROJECT_BINARY_DIR}" ${backend})
   add_script_test("${backend};package" "another project uses the installed package" "${package}/check-install"
                   "${PROJECT_BINARY_DIR}" ${backend})

@@ -86,21 +86,29 @@ std::vector<const Symbol*> symbols_called(const ModuleState& module, std::string
   return found;
 }
 
-/// Among overloads, the signature chooses.
+/// Among overloads, the signature chooses. One that the device cannot run does not hide the others.
 const KernelState& find_checked(ModuleState& module, std::string_view asked, std::span<const ParameterType> types) {
   std::vector<const KernelState*> matches;
   std::vector<std::string> symbols;
   std::vector<std::string> mismatches;
-  for (const Symbol* candidate : symbols_called(module, asked)) {
-    const Symbol& symbol = *candidate;
-    const KernelState& kernel = load_kernel(module, symbol);
-    if (auto mismatch = find_mismatch(symbol, kernel.kernel->info().parameters, types)) {
-      mismatches.push_back(std::move(*mismatch));
-    } else {
-      matches.push_back(&kernel);
-      symbols.push_back(symbol.mangled);
+  std::optional<ErrorDetails> refusal;
+  for (const Symbol* symbol : symbols_called(module, asked)) {
+    try {
+      const KernelState& kernel = load_kernel(module, *symbol);
+      if (auto mismatch = find_mismatch(*symbol, kernel.kernel->info().parameters, types)) {
+        mismatches.push_back(std::move(*mismatch));
+      } else {
+        matches.push_back(&kernel);
+        symbols.push_back(symbol->mangled);
+      }
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unsupported && error.code() != ErrorCode::limit_exceeded) throw;
+      // If it may be the one that is meant, another that merely fits too must not run in its place.
+      if (may_fit(*symbol, types)) throw;
+      refusal = error.details();
     }
   }
+  if (matches.empty() && refusal) throw Error(std::move(*refusal));
   if (matches.size() == 1) return *matches.front();
   if (!matches.empty()) {
     fail(ErrorCode::signature_mismatch, "several kernels '", asked, "' in '", module.name,

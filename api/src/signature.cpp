@@ -1,13 +1,10 @@
 #include "api/src/signature.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "api/src/spelling.hpp"
+#include "base/demangle.hpp"
 #include "base/text.hpp"
 
 namespace gantry::detail {
@@ -39,13 +36,6 @@ constexpr std::array scalars{spelled<bool>("bool"),
                              spelled<unsigned long long>("unsigned long long"),
                              spelled<float>("float"),
                              spelled<double>("double")};
-
-std::string demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return {};
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  return text ? text.get() : "";
-}
 
 int nesting(char letter) { return letter == '(' || letter == '<' ? 1 : letter == ')' || letter == '>' ? -1 : 0; }
 
@@ -129,7 +119,7 @@ std::string describe(const ParameterType& type) {
 }  // namespace
 
 Symbol::Symbol(std::string symbol) : mangled(std::move(symbol)), name(mangled) {
-  std::string source = demangle(mangled);
+  std::string source = text::demangled(mangled);
   constexpr std::string_view anonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = source.find(anonymous)) != std::string::npos;) source.erase(at, anonymous.size());
   if (!source.ends_with(')')) return;
@@ -171,6 +161,10 @@ std::optional<std::string> find_mismatch(const Symbol& symbol, std::span<const b
     }
   }
   return std::nullopt;
+}
+
+bool may_fit(const Symbol& symbol, std::span<const ParameterType> given) {
+  return symbol.name == symbol.mangled || std::ranges::equal(symbol.parameter_types, given, agrees_with_source);
 }
 
 }  // namespace gantry::detail

@@ -30,4 +30,7 @@ struct Symbol {
 std::optional<std::string> find_mismatch(const Symbol& symbol, std::span<const backend::Parameter> declared,
                                          std::span<const ParameterType> given);
 
+/// Whether the signature may be the kernel's, by the mangled name alone.
+bool may_fit(const Symbol& symbol, std::span<const ParameterType> given);
+
 }  // namespace gantry::detail

@@ -28,6 +28,15 @@ std::string plain_number(std::string_view word) {
   return error == std::errc() && end == last ? std::to_string(value) : std::string(word);
 }
 
+/// A demangler writes a number of most types with a cast, and no space after it: "(short)-3".
+std::string_view without_cast(std::string_view argument) {
+  const std::size_t close = argument.find(')');
+  if (!argument.starts_with('(') || close == std::string_view::npos || is_digit(argument[1])) return argument;
+  const std::string_view value = argument.substr(close + 1);
+  const std::string_view digits = value.substr(value.starts_with('-') ? 1 : 0);
+  return !digits.empty() && is_digit(digits.front()) ? value : argument;
+}
+
 /// Words with nothing between them, as in "unsigned const int", mean the same in any order.
 void append_run(std::string& to, Words& run) {
   const auto has = [&](std::string_view word) { return std::ranges::count(run, word) != 0; };
@@ -46,7 +55,10 @@ std::string plain_spelling(std::string_view name) {
   std::string plain;
   Words run;
   for (name = text::trim(name); !name.empty(); name = text::trim(name)) {
-    std::string_view word(name.begin(), std::ranges::find_if_not(name, is_in_word));
+    if (run.empty() && (plain.ends_with('<') || plain.ends_with(','))) name = without_cast(name);
+    const bool character = name.size() >= 3 && name[0] == '\'' && name[2] == '\'';
+    const std::string_view word(name.begin(),
+                                character ? name.begin() + 3 : std::ranges::find_if_not(name, is_in_word));
     name.remove_prefix(word.size());
     if (!word.empty()) {
       if (!run.empty() && (word.starts_with("::") || run.back().ends_with("::"))) {
@@ -59,11 +71,6 @@ std::string plain_spelling(std::string_view name) {
     append_run(plain, run);
     plain += name.front();
     name.remove_prefix(1);
-    // A demangler writes a number of most types with a cast: "(short)3".
-    const std::string_view next = text::trim(name);
-    const std::size_t open = plain.rfind('(');
-    if (plain.ends_with(')') && open != std::string::npos && !next.empty() && (is_digit(next[0]) || next[0] == '-'))
-      plain.resize(open);
   }
   append_run(plain, run);
   return plain;

@@ -19,14 +19,14 @@ constexpr std::size_t large = 400000;
 /// that fails changes nothing that matters, the result must come out right all the same.
 class Scenario {
  public:
-  explicit Scenario(gantry::Device device) : device_(device) {}
+  explicit Scenario(gantry::Device device, bool compiles = false) : device_(device), compiles_(compiles) {}
 
   void run() {
-    const Source source(device_, "blend");
     const Stream first = step([&] { return device_.create_stream(); });
     Stream second = step([&] { return device_.create_stream({.priority = -1}); });
-    const gantry::Module module = step([&] { return device_.load_module(source.path); });
-    const auto blend = step([&] { return module.kernel<Blend>(source.entry); });
+    const gantry::Module module = step([&] { return device_.load_module(data("kernels.gantry")); });
+    const auto blend = step([&] { return module.kernel<Blend>("blend"); });
+    if (compiles_) compile_anew();
     const gantry::Event start = step([&] { return device_.create_event(); });
     const gantry::Event end = step([&] { return device_.create_event(); });
     step([&] { return device_.memory_info(); });
@@ -98,7 +98,16 @@ class Scenario {
     }
   }
 
+  /// With a define that the cache has not seen.
+  void compile_anew() {
+    static int runs = 0;
+    const bool glsl = device_.supports(ModuleFormat::glsl);
+    const gantry::ModuleOptions options{.defines = {"RUN=" + std::to_string(++runs)}};
+    step([&] { return device_.compile(glsl ? "#version 450\nvoid main() {}" : "__global__ void k() {}", options); });
+  }
+
   gantry::Device device_;
+  bool compiles_;
   std::atomic<int> callbacks_{0};
 };
 
@@ -119,12 +128,12 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
                       faulty.pool_statistics(gantry::MemoryKind::pinned).reserved_bytes};
   };
   // What starts on first use, such as the compiler, stays.
-  Scenario(faulty).run();
+  Scenario(faulty, true).run();
   const auto at_rest = settle();
 
   // Returns whether the scenario made that many calls.
   const auto survives = [&](long nth, const char* named) {
-    Scenario attempt(faulty);
+    Scenario attempt(faulty, named != nullptr && std::string_view(named) == "compile");
     control.arm(nth, code, named);
     attempt.run();
     control.countdown = 0;

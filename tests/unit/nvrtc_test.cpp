@@ -6,6 +6,7 @@
 #include "compile/build.hpp"
 #include "compile/disk_cache.hpp"
 #include "compile/format.hpp"
+#include "cuda/architecture.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 
@@ -56,6 +57,22 @@ TEST_CASE_METHOD(Nvrtc, "a GPU newer than NVRTC gets PTX, and one too old an err
   CHECK(compile(test::data("formats.cu"), "sm_990").message.empty());
   CHECK(binary.format == ModuleFormat::ptx);
   CHECK(compile(test::data("formats.cu"), "sm_20").code == ErrorCode::unsupported);
+}
+
+TEST_CASE("a GPU prefers the newest machine code that it runs, and then the newest PTX", "[nvrtc]") {
+  const auto rate = [](std::string_view architecture) { return cuda::rate(architecture, {10, 3}); };
+  int better = INT32_MAX;
+  for (const char* name :
+       {"sm_103a", "sm_103", "sm_100f", "sm_100", "compute_103a", "compute_100f", "compute_90", "compute_75"}) {
+    CAPTURE(name);
+    CHECK((rate(name) > 0 && rate(name) < better));
+    better = rate(name);
+  }
+  for (const char* name :
+       {"sm_90", "sm_100a", "sm_120", "compute_90a", "compute_110", "vulkan", "gfx942", "sm_", "sm_103x"}) {
+    CAPTURE(name);
+    CHECK(rate(name) == 0);
+  }
 }
 
 TEST_CASE_METHOD(Nvrtc, "the toolkit's headers are found", "[nvrtc]") {

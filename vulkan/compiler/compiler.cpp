@@ -4,6 +4,7 @@
 #include "base/os/shared_library.hpp"
 #include "vulkan/compiler/clang.hpp"
 #include "vulkan/compiler/glsl.hpp"
+#include "vulkan/compiler/lower.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -70,12 +71,8 @@ class Compiler final : public backend::Compiler {
     });
   }
 
-  Status lower(backend::Code& code, ModuleFormat output,
-               std::vector<backend::Refusal>& /*refusals*/) noexcept override {
-    return guarded([&] {
-      if (code.format == ModuleFormat::ptx && output == ModuleFormat::spirv)
-        fail(ErrorCode::unsupported, "this version does not translate PTX ahead of time; make a bundle instead");
-    });
+  Status lower(backend::Code& code, ModuleFormat output, std::vector<backend::Refusal>& refusals) noexcept override {
+    return code.format == ModuleFormat::ptx ? guarded([&] { lower_ptx(code, output, refusals); }) : Status();
   }
 
  private:

@@ -1,0 +1,6 @@
+#include "factor.h"
+
+template <class T, int more>
+__global__ void scale(T* value) {
+  *value *= FACTOR + OFFSET + more;
+}
