@@ -20,7 +20,7 @@ struct Floats {
 
 void arithmetic(Step& step) {
   const Floats floats(step);
-  const Rounding mode = take_rounding(step);
+  const Rounding mode = floats.modes.rounding();
   const Term a = floats[1];
   const Term b = floats[2];
   if (step.name() == "add") {
@@ -40,13 +40,14 @@ void divide(Step& step) {
   if (step.take("approx")) {
     floats.write(a / b);
   } else {
-    floats.write(rounded_quotient(a, b, step.take("full") ? Rounding::nearest : take_rounding(step)));
+    floats.write(rounded_quotient(a, b, step.take("full") ? Rounding::nearest : floats.modes.rounding()));
   }
 }
 
 void square_root(Step& step) {
   const Floats floats(step);
-  floats.write(step.take("approx") ? floats[1].apply(Op::square_root) : rounded_root(floats[1], take_rounding(step)));
+  floats.write(step.take("approx") ? floats[1].apply(Op::square_root)
+                                   : rounded_root(floats[1], floats.modes.rounding()));
 }
 
 template <Op op>
@@ -79,8 +80,8 @@ void extreme(Step& step) {
   const Term a = floats[1];
   const Term b = floats[2];
   // Vulkan may give either zero, but in PTX -0 is the lesser.
-  const Term merged = a.as_integer().apply(least ? Op::bit_or : Op::bit_and, b.as_integer()).as(a.type);
-  const Term chosen = select(equal(a, b), merged, a.apply(least ? Op::minimum : Op::maximum, b));
+  const Term by_sign = select(is_negative(a.as_integer()), least ? a : b, least ? b : a);
+  const Term chosen = select(equal(a, b), by_sign, a.apply(least ? Op::minimum : Op::maximum, b));
   floats.write(step.take("NaN") ? select(is_nan(a) | is_nan(b), a + b, chosen) : chosen);
 }
 

@@ -84,11 +84,11 @@ void convert(Step& step) {
   const FloatModes modes(step);
   Term value = modes.read(1, from);
   if (!from.is_float()) {
-    modes.write(to, integer_to_float(value, from.is_signed(), type_of(to), take_rounding(step)));
+    modes.write(to, integer_to_float(value, from.is_signed(), type_of(to), modes.rounding()));
     return;
   }
   const auto to_whole = step.choose({"rni", "rzi", "rmi", "rpi"});
-  if (to_whole) value = value.apply(std::array{Op::round_even, Op::truncate, Op::floor, Op::ceiling}[*to_whole]);
+  if (to_whole) value = round_to_whole(value, static_cast<Rounding>(*to_whole));
   if (!to.is_float()) {
     if (!to_whole) step.refuse();
     step.take("sat");
@@ -98,7 +98,7 @@ void convert(Step& step) {
   const Term nearest = value.to(type_of(to));
   const Term back = nearest.to(value.type);
   const Term error = select(less(value, back), -value.like(1), greater(value, back).to(value.type));
-  modes.write(to, round_by_error(nearest, error, take_rounding(step)));
+  modes.write(to, round_by_error(nearest, error, modes.rounding()));
 }
 
 constexpr auto rules = std::to_array<Rule>({{"mov", move}, {"cvt", convert}});

@@ -1,5 +1,6 @@
 #include "ptx/lower/rounding.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -88,12 +89,15 @@ Term nearest_root(const Term& value) {
   const Term estimate = a.apply(Op::square_root);
   const Term root =
       refined(estimate, fma(-estimate, estimate, a), a.apply(Op::inverse_square_root) * a.like_float(0.5));
-  return root * select(tiny, value.like_float(0x1p-60), 1);
+  // The step can land on the wrong side of a tie. The right root r has r * below < a <= r * above.
+  const Term below = (root.as_integer() - 1).as(a.type);
+  const Term above = (root.as_integer() + 1).as(a.type);
+  const Term nearest =
+      select(greater(fma(-root, above, a), 0), above, select(greater(fma(-root, below, a), 0), root, below));
+  return select(is_finite(root) & greater(root, 0), nearest, root) * select(tiny, value.like_float(0x1p-60), 1);
 }
 
 }  // namespace
-
-Rounding take_rounding(Step& step) { return static_cast<Rounding>(step.choose({"rn", "rz", "rm", "rp"}).value_or(0)); }
 
 Term magnitude_bits(const Term& value) { return value.as_integer() & low_bits(width(value.type) - 1); }
 
@@ -115,6 +119,18 @@ Term round_by_error(const Term& nearest, const Term& error, Rounding mode) {
   if (mode == Rounding::nearest || mode == Rounding::zero)
     return mode == Rounding::zero ? inward.as(nearest.type) : nearest;
   return select(mode == Rounding::up ? negative : ~negative, inward, outward).as(nearest.type);
+}
+
+Term round_to_whole(const Term& value, Rounding mode) {
+  if (value.type == Type::f32 || mode == Rounding::down || mode == Rounding::up) {
+    return value.apply(
+        std::array{Op::round_even, Op::truncate, Op::floor, Op::ceiling}[static_cast<std::size_t>(mode)]);
+  }
+  // lavapipe gets these two wrong for doubles. From 2^52 up, every double is whole.
+  const Term size = value.apply(Op::absolute);
+  const Term whole = value.like_float(0x1p52);
+  return with_sign_of(
+      mode == Rounding::zero ? size.apply(Op::floor) : select(less(size, whole), size + whole - whole, size), value);
 }
 
 Term rounded_fma(const Term& a, const Term& b, const Term& c, Rounding mode) {
@@ -152,11 +168,32 @@ Term rounded_root(const Term& a, Rounding mode) {
   return round_finite(nearest, is_finite(nearest), residual(-nearest, nearest, a, a.like(0)), mode);
 }
 
-/// A device that is not asked to preserve denormals flushes them or not as it likes, and `.ftz` is left to it.
+FloatModes::FloatModes(Step& step)
+    : step_(step),
+      flushes_(step.take("ftz")),
+      rounding_(static_cast<Rounding>(step.choose({"rn", "rz", "rm", "rp"}).value_or(0))) {}
+
+/// A device that cannot be asked to preserve denormals may flush them in any arithmetic, so `.ftz` is left to it there.
+/// But the steps of a directed rounding must agree on what is zero, and some instructions only pass an operand on.
 Term FloatModes::flushed(const Term& value) const {
-  if (!flushes_ || value.type != Type::f32 || !step_.frame.context.target.preserves_denormals[0]) return value;
-  const Term denormal = less(magnitude_bits(value), 1U << (precision(value.type) - 1));
+  if (!is_float(value.type)) return value;
+  const bool preserves = step_.frame.context.target.preserves_denormals[value.type == Type::f32 ? 0 : 1];
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, step_.name()) != 0;
+  };
+  const bool asked = flushes_ && (value.type == Type::f32 || is_one_of({"rcp", "rsqrt"}));
+  const bool by_device = !preserves && !is_one_of({"cvt", "abs", "neg", "min", "max"});
+  if ((preserves || rounding_ == Rounding::nearest) && (!asked || by_device)) return value;
+  const Term denormal = less(magnitude_bits(value), std::uint64_t{1} << (precision(value.type) - 1));
   return select(denormal, with_sign_of(value.like(0), value), value);
+}
+
+Term FloatModes::read(std::size_t index, Scalar type) const {
+  const Term value = step_.read(index, type);
+  // The approximations of doubles that have `.ftz` read the high word only.
+  const bool coarse =
+      flushes_ && value.type == Type::f64 && step_.statement.opcode.find(".approx") != std::string_view::npos;
+  return flushed(coarse ? (value.as_integer() & ~low_bits(32)).as(value.type) : value);
 }
 
 void FloatModes::write(Scalar type, const Term& value) const {

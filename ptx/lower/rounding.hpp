@@ -11,8 +11,6 @@ namespace gantry::ptx::lower {
 /// In the order of `.rn`, `.rz`, `.rm` and `.rp`.
 enum class Rounding : std::uint8_t { nearest, zero, down, up };
 
-Rounding take_rounding(Step& step);
-
 /// With the leading one.
 constexpr unsigned precision(Type type) noexcept { return type == Type::f32 ? 24 : 53; }
 
@@ -24,18 +22,21 @@ Term with_sign_of(const Term& value, const Term& sign);
 /// `error` has the sign of the exact result less `nearest`.
 Term round_by_error(const Term& nearest, const Term& error, Rounding mode);
 
+Term round_to_whole(const Term& value, Rounding mode);
 Term rounded_sum(const Term& a, const Term& b, Rounding mode);
 Term rounded_product(const Term& a, const Term& b, Rounding mode);
 Term rounded_fma(const Term& a, const Term& b, const Term& c, Rounding mode);
 Term rounded_quotient(const Term& a, const Term& b, Rounding mode);
 Term rounded_root(const Term& a, Rounding mode);
 
-/// Takes `.ftz` and `.sat`, and applies them to the floats that an instruction reads and writes.
+/// Takes the rounding mode, `.ftz` and `.sat`, and applies them to the floats that an instruction reads and writes.
 class FloatModes {
  public:
-  explicit FloatModes(Step& step) : step_(step), flushes_(step.take("ftz")) {}
+  explicit FloatModes(Step& step);
 
-  Term read(std::size_t index, Scalar type) const { return flushed(step_.read(index, type)); }
+  Rounding rounding() const noexcept { return rounding_; }
+
+  Term read(std::size_t index, Scalar type) const;
   void write(Scalar type, const Term& value) const;
 
  private:
@@ -43,6 +44,7 @@ class FloatModes {
 
   Step& step_;
   bool flushes_;
+  Rounding rounding_;
 };
 
 }  // namespace gantry::ptx::lower

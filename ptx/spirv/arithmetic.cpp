@@ -98,9 +98,10 @@ void emit_arithmetic(Emitter& out, const Instruction& instruction) {
   Words in;
   for (const Value& operand : instruction.operands) in.push_back(out.read(operand));
   const Id result = evaluate(out, instruction, in);
-  // The compiler before has fused what it meant to. Without this, drivers reassociate too.
-  const bool rounds =
-      (instruction.op >= ir::Op::add && instruction.op <= ir::Op::divide) || instruction.op == ir::Op::fma;
+  // The compiler before has fused what it meant to. Without this, drivers reassociate too, and skip a narrowing.
+  const ir::Op op = instruction.op;
+  const bool rounds = (op >= ir::Op::add && op <= ir::Op::divide) || op == ir::Op::fma || op == ir::Op::convert ||
+                      op == ir::Op::convert_signed;
   if (rounds && is_float(instruction.results[0].type))
     out.write(Writer::Section::annotations, OpDecorate, {result, DecorationNoContraction});
   out.assign(instruction.results[0], result);
