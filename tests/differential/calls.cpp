@@ -41,7 +41,7 @@ void Generator::write_return(const Function& function) {
 
 void Generator::write_function() {
   Function function{.name = join("function_", functions_.size())};
-  if (features_.warps && random_.chance(50)) function.level = Level::warp;
+  if (random_.chance(features_.warps ? 50 : 20)) function.level = Level::warp;
   if (features_.barriers && random_.chance(35)) function.level = features_.skew ? Level::warp : Level::block;
   const auto parameter = [&](const std::string& name, Type type) {
     Operand operand = symbol(name, address_of(Space::call, code_.reserve(Space::call, record_size)));
@@ -79,7 +79,9 @@ void Generator::write_function() {
 
   Context context{.level = function.level, .depth = 2};
   const std::size_t early = code_.new_label();
-  const bool returns_twice = features_.jumps && random_.chance(50);
+  // Lanes of a warp never part for different ret instructions, but jump to one. NVIDIA's compiler (CUDA 13.0) lets
+  // such paths overwrite each other's uniform registers.
+  const bool returns_twice = features_.jumps && random_.chance(50) && function.level >= Level::warp;
   if (returns_twice) code_.branch_if(condition(context, context.level, true), early);
   context.targets = {{frame_.end_label, context.level, context.mask}};
   if (returns_twice) context.targets.push_back({early, context.level, context.mask});

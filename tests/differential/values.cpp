@@ -9,6 +9,9 @@ std::string opcode_of(const Form& form) { return form.name.substr(0, form.name.f
 /// NVIDIA's compiler (CUDA 13.0) drops the guard of a testp, and under a false one cuts the result of a 16-bit set.
 bool may_be_guarded(const Form& form) { return opcode_of(form) != "testp" && opcode_of(form) != "set"; }
 
+/// It also simplifies wrongly a lop3 of one value twice, and a saturating a - (a + b).
+bool needs_unrelated_operands(const Form& form) { return opcode_of(form) == "lop3" || form.name == "sub.sat.s32"; }
+
 /// The forms by opcode, so that those with many rows do not crowd out the rest.
 std::vector<std::vector<const Form*>> families(bool floats) {
   std::map<std::string, std::vector<const Form*>> by_opcode;
@@ -142,6 +145,8 @@ Operand Generator::operand_for(Parameter parameter, bool may_be_immediate) {
     if (type.is_float()) value = (value & Taming(type).keep) + Taming(type).add;
     // NVIDIA's compiler gets bfe and bfi wrong where a constant field passes the end. The sweep has those in registers.
     if (role == Role::position) value %= 17;
+    // For a 16-bit shift, it looks only at the low half of a constant count.
+    if (role == Role::count) value &= 0xffff;
     if (role == Role::radicand) value = type.magnitude(value);
     return immediate(type, role == Role::divisor && value == type.mask() ? 7 : value);
   }
@@ -212,8 +217,7 @@ void Generator::arithmetic(const Context&) {
   Operands operands;
   for (const Parameter& parameter : form.parameters) {
     operands.push_back(operand_for(parameter, form.parameters.size() > 1 && !form.name.starts_with("mov")));
-    // NVIDIA's compiler merges a lop3 wrongly with its neighbours if two of its operands are one value.
-    if (opcode_of(form) == "lop3" && operands.back().is_register) {
+    if (needs_unrelated_operands(form) && operands.back().is_register) {
       operands.back() = code_.op("mad.lo.s32", {operands.back(), 2 * operands.size() + 1, 1});
     }
   }
