@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <thread>
 
 #include "tests/support/fixture.hpp"
@@ -23,9 +24,9 @@ const std::vector<Required>& requirements() {
       {"cuda",
        false,
        {cooperative_launch, double_precision, event_timing, kernel_loops, kernel_reflection, native_streams},
-       {cuda, ptx, cubin, fatbin}},
-      {"vulkan", false, {event_timing, kernel_loops, kernel_reflection}, {glsl, spirv}},
-      {"vulkan", true, {double_precision, event_timing, kernel_reflection}, {glsl, spirv}},
+       {cuda, ptx, cubin, fatbin, bundle}},
+      {"vulkan", false, {event_timing, kernel_loops, kernel_reflection}, {ptx, glsl, spirv, bundle}},
+      {"vulkan", true, {double_precision, event_timing, kernel_reflection}, {ptx, glsl, spirv, bundle}},
   };
   return table;
 }
@@ -51,6 +52,9 @@ DEVICE_TEST("a device has every feature and format that its backend and kind mus
     INFO(name(format));
     CHECK(device.supports(format));
   }
+  // Vulkan takes CUDA C++ wherever clang is.
+  if (std::getenv("GANTRY_CLANG") == nullptr && run("/bin/sh", {"-c", "command -v clang-19"}).status == 0)
+    CHECK(device.supports(ModuleFormat::cuda));
   if (properties.driver.starts_with("NVIDIA")) {
     CHECK(device.supports(Feature::double_precision));
     CHECK(device.priority_range().highest < 0);
@@ -74,7 +78,7 @@ DEVICE_TEST("a device's properties are filled in, and are those of the listing",
   CHECK(properties.limits.max_grid == gantry::Dim3(INT32_MAX, 65535, 65535));
   CHECK(properties.limits.max_block_threads >= 128);
   CHECK(properties.limits.max_shared_bytes >= 16384);
-  CHECK(properties.limits.max_parameter_bytes >= 128);
+  CHECK(properties.limits.max_parameter_bytes >= 4096);
   CHECK(properties.limits.max_allocation_bytes <= properties.memory_bytes);
   if (device.backend() == "cuda") {
     const auto [major, minor] = properties.compute_capability;

@@ -54,7 +54,7 @@ constexpr std::size_t static_shared_bytes = 256;
 }  // namespace
 
 DEVICE_TEST("saxpy gives the CPU's result", "[launch]") {
-  const auto saxpy = kernel<Saxpy>("saxpy");
+  const auto saxpy = each_version("saxpy").load<Saxpy>();
   const int n = (1 << 20) + 3;
   std::vector<float> values(n);
   std::iota(values.begin(), values.end(), 0.0F);
@@ -69,7 +69,7 @@ DEVICE_TEST("saxpy gives the CPU's result", "[launch]") {
 }
 
 DEVICE_TEST("each thread of a 3D grid sees its own ids", "[launch]") {
-  const auto geometry = kernel<Geometry>("geometry");
+  const auto geometry = each_version("geometry").load<Geometry>();
   for (const auto& [grid, block] : std::vector<std::pair<Dim3, Dim3>>{
            {1, 1}, {{3, 4, 5}, {7, 3, 2}}, {{1, 1, 9}, {1, 1, 64}}, {2, 128}, {{1, 65535}, 1}}) {
     const Dim3 size{grid.x * block.x, grid.y * block.y, grid.z * block.z};
@@ -81,12 +81,12 @@ DEVICE_TEST("each thread of a 3D grid sees its own ids", "[launch]") {
 DEVICE_TEST("a grid of 204,800 blocks in x has the right ids and size", "[launch]") {
   const Dim3 grid{204800, 2};
   const Dim3 size{2 * grid.x, grid.y};
-  CHECK_SAME(run_geometry(stream, kernel<Geometry>("geometry"), {.grid = grid, .block = 2}, size),
+  CHECK_SAME(run_geometry(stream, each_version("geometry").load<Geometry>(), {.grid = grid, .block = 2}, size),
              expected_geometry(grid, 2, size));
 }
 
 DEVICE_TEST("cover reaches every point, with full blocks and none to spare", "[launch]") {
-  const auto geometry = kernel<Geometry>("geometry");
+  const auto geometry = each_version("geometry").load<Geometry>();
   for (const Dim3 size : std::vector<Dim3>{1, 100001, {333, 77}, {3, 5000}, {9, 10, 70}, {1, 1, 300}}) {
     const auto records = run_geometry(stream, geometry, gantry::cover(size.x, size.y, size.z), size);
     const Dim3 block = records.front().block_size;
@@ -100,7 +100,7 @@ DEVICE_TEST("cover reaches every point, with full blocks and none to spare", "[l
 DEVICE_TEST("cover keeps to a block that the caller sets", "[launch]") {
   gantry::LaunchConfig config = gantry::cover(100, 7);
   config.block = {48, 2};
-  CHECK_SAME(run_geometry(stream, kernel<Geometry>("geometry"), config, {100, 7}),
+  CHECK_SAME(run_geometry(stream, each_version("geometry").load<Geometry>(), config, {100, 7}),
              expected_geometry({3, 4}, {48, 2}, {100, 7}));
 }
 
@@ -109,8 +109,9 @@ DEVICE_TEST("arguments of every kind arrive", "[launch]") {
     double wide;
     int narrow;
   };
+  const Version mixed = each_version("mixed");
   const auto load = [&] {
-    return kernel<void(int, double, unsigned, std::int64_t, float, Pair, unsigned, const int*, double*)>("mixed");
+    return mixed.load<void(int, double, unsigned, std::int64_t, float, Pair, unsigned, const int*, double*)>();
   };
   if (lacks(Feature::double_precision, load)) return;
   auto out = stream.allocate<double>(9);
@@ -124,7 +125,8 @@ DEVICE_TEST("a kernel follows stored pointers through a loop of 100,000 turns", 
     const Link* next;
     std::uint32_t value;
   };
-  const auto load = [&] { return kernel<void(const Link*, unsigned, std::uint32_t*)>("follow"); };
+  const Version follow = each_version("follow");
+  const auto load = [&] { return follow.load<void(const Link*, unsigned, std::uint32_t*)>(); };
   if (lacks(Feature::kernel_loops, load)) return;
   auto one = stream.allocate<Link>(2);
   auto other = stream.allocate<Link>(mebibyte);
@@ -138,7 +140,7 @@ DEVICE_TEST("a kernel follows stored pointers through a loop of 100,000 turns", 
 }
 
 DEVICE_TEST("dynamic and static shared memory run up to the device's limit, and are refused past it", "[launch]") {
-  const auto exchange = kernel<Exchange>("exchange");
+  const auto exchange = each_version("exchange").load<Exchange>();
   const std::size_t limit = device.properties().limits.max_shared_bytes;
   for (const std::size_t bytes : {std::size_t{512}, std::size_t{48} * 1024, limit - static_shared_bytes, limit}) {
     CAPTURE(bytes);
@@ -153,7 +155,7 @@ DEVICE_TEST("dynamic and static shared memory run up to the device's limit, and 
 }
 
 DEVICE_TEST("a small launch runs while another thread launches the same kernel with much shared memory", "[launch]") {
-  const auto exchange = kernel<Exchange>("exchange");
+  const auto exchange = each_version("exchange").load<Exchange>();
   const auto count_right = [&](std::size_t bytes) {
     const Stream own = device.create_stream();
     int right = 0;
@@ -206,24 +208,24 @@ DEVICE_TEST("the blocks of a cooperative launch can wait for each other", "[laun
 }
 
 DEVICE_TEST("a block completes when some threads return before its barrier", "[launch]") {
-  const auto load = [&] { return device.load_module(data("kernels.cu")); };
-  if (lacks(ModuleFormat::cuda, load)) return;
+  // On Vulkan, a barrier under divergence becomes a loop.
+  const auto load = [&] { return kernel<Exchange>("leave_early"); };
+  if (lacks(Feature::kernel_loops, load)) return;
   auto out = stream.allocate<std::uint32_t>(45);
-  stream.launch(load().kernel<Exchange>("leave_early"), {.block = 128}, out, 45);
+  stream.launch(load(), {.block = 128}, out, 45);
   Words expected(45);
   for (std::uint32_t i = 0; i < 45; ++i) expected[i] = (44 - i) * (44 - i);
   CHECK(stream.download(out) == expected);
 }
 
 DEVICE_TEST("double exp, log, pow and sin are within 2 ulp", "[launch]") {
-  const auto load = [&] { return device.load_module(data("kernels.cu")); };
-  if (lacks(ModuleFormat::cuda, load)) return;
+  const auto load = [&] { return kernel<void(const double*, double*, unsigned)>("double_math"); };
+  if (lacks(Feature::double_precision, load)) return;
   std::vector<double> in;
   for (const std::uint32_t random : noise(10000))
     in.push_back(std::ldexp(1 + random / 0x1p32, static_cast<int>(random % 19) - 10));
   auto out = stream.allocate<double>(4 * in.size());
-  stream.launch(load().kernel<void(const double*, double*, unsigned)>("double_math"), gantry::cover(in.size()),
-                stream.upload(in), out, 10000);
+  stream.launch(load(), gantry::cover(in.size()), stream.upload(in), out, 10000);
   const std::vector<double> got = stream.download(out);
   std::size_t outside = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {

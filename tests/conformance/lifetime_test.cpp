@@ -16,8 +16,8 @@ struct Everything {
   explicit Everything(gantry::Device device)
       : stream(device.create_stream()),
         event(device.create_event()),
-        module(device.load_module(Source(device, "blend").path)),
-        blend(module.kernel<Blend>(Source(device, "blend").entry)),
+        module(device.load_module(data("kernels.gantry"))),
+        blend(module.kernel<Blend>("blend")),
         pinned(device.allocate_pinned<std::uint32_t>(count)),
         from(device.allocate<std::uint32_t>(count)),
         to(device.upload(Words(count))),

@@ -38,8 +38,15 @@ std::vector<std::string> variants_of(const std::string& clean) {
 }
 
 struct Modules : Fixture {
-  bool glsl = device.supports(ModuleFormat::glsl);
-  std::string extension = glsl ? ".comp" : ".cu";
+  /// Runs the rest of the test once for CUDA C++ and once for GLSL. Returns whether this run must be left out.
+  bool lacks_each_language() {
+    glsl = GENERATE(false, true);
+    extension = glsl ? ".comp" : ".cu";
+    UNSCOPED_INFO(extension);
+    // Only Vulkan has a second language, so elsewhere nothing is being skipped.
+    if (glsl) return !device.supports(ModuleFormat::glsl);
+    return lacks(ModuleFormat::cuda, [&] { device.compile(storing(false, "#define VALUE 1")); });
+  }
 
   int stored_by(const gantry::Module& module) const {
     auto out = stream.upload(std::vector{-1});
@@ -47,9 +54,9 @@ struct Modules : Fixture {
     return stream.read(out);
   }
 
-  bool runs_saxpy(const gantry::Module& module) const {
+  bool runs_saxpy(const gantry::Module& module, const char* entry = "saxpy") const {
     auto y = stream.upload(std::vector{1.0F, 2.0F});
-    stream.launch(module.kernel<Saxpy>(glsl ? "main" : "saxpy"), gantry::cover(2), 2, 2.0F, y, y);
+    stream.launch(module.kernel<Saxpy>(entry), gantry::cover(2), 2, 2.0F, y, y);
     return stream.download(y) == std::vector{3.0F, 6.0F};
   }
 
@@ -63,13 +70,19 @@ struct Modules : Fixture {
     if (lacks(format, [&] { device.load_module(data(file)); })) return;
     const std::string bytes = read_file(data(file));
     const auto image = std::as_bytes(std::span(bytes));
-    CHECK(runs_saxpy(device.load_module(data(file))));
-    CHECK(runs_saxpy(device.load_module(image)));
+    const char* const entry = format == ModuleFormat::spirv ? "main" : "saxpy";
+    CHECK(runs_saxpy(device.load_module(data(file)), entry));
+    CHECK(runs_saxpy(device.load_module(image), entry));
     for (std::size_t length = 0; length < image.size() && format != ModuleFormat::ptx; length += 1 + length / 7) {
       CAPTURE(length);
       refused(invalid_module, [&] { device.load_module(image.first(length), {.format = format}); });
     }
   }
+
+  bool glsl = false;
+  std::string extension = ".cu";
+  /// What NVIDIA's compiler writes is for NVIDIA's driver alone.
+  const std::string ptx_file = device.backend() == "cuda" ? "formats.ptx" : "formats.clang.ptx";
 };
 
 }  // namespace
@@ -77,6 +90,7 @@ struct Modules : Fixture {
 #define MODULE_TEST(name) TEST_CASE_METHOD(Modules, name, "[module]")
 
 MODULE_TEST("source loads from a file, from text and from bytes, whatever its name") {
+  if (lacks_each_language()) return;
   const Scratch scratch;
   const std::string source = storing(glsl, "#define VALUE 42");
   CHECK(stored_by(device.load_module(scratch.write("a" + extension, source))) == 42);
@@ -85,7 +99,7 @@ MODULE_TEST("source loads from a file, from text and from bytes, whatever its na
   CHECK(stored_by(device.load_module(std::as_bytes(std::span(source)))) == 42);
 }
 
-MODULE_TEST("PTX loads") { check_binary(ModuleFormat::ptx, "formats.ptx"); }
+MODULE_TEST("PTX loads") { check_binary(ModuleFormat::ptx, ptx_file); }
 
 MODULE_TEST("a cubin loads, and one cut short does not") {
   const bool cuda = device.properties().architecture.starts_with("sm_");
@@ -97,6 +111,7 @@ MODULE_TEST("a fatbin loads, and one cut short does not") { check_binary(ModuleF
 MODULE_TEST("SPIR-V loads, and a module cut short does not") { check_binary(ModuleFormat::spirv, "saxpy.spv"); }
 
 MODULE_TEST("source gives the same result however it was saved, and wherever") {
+  if (lacks_each_language()) return;
   const Scratch scratch;
   const std::string folder = "it's \"a\" földer $HOME/";
   const std::vector<std::string> sources = variants_of(storing(glsl, "#include \"value.h\""));
@@ -110,19 +125,21 @@ MODULE_TEST("source gives the same result however it was saved, and wherever") {
 
 MODULE_TEST("PTX gives the same result however it was saved") {
   const std::string header = ".version 7.0\n.target sm_50\n.address_size 64\n";
-  if (lacks(ModuleFormat::ptx, [&] { device.compile(header); })) return;
-  for (const std::string& variant : variants_of(read_file(data("formats.ptx"))))
-    CHECK(runs_saxpy(device.compile(variant)));
+  for (const std::string& variant : variants_of(read_file(data(ptx_file)))) CHECK(runs_saxpy(device.compile(variant)));
 
+  // Vulkan refuses only the kernel that has an instruction which it does not know.
+  const bool cuda = device.backend() == "cuda";
+  const std::string bad = header + ".entry bad() {\n  nonsense;\n}\n";
   const auto error = refused(
-      compilation_failed, [&] { device.compile(header + ".entry bad() {\n  nonsense;\n}\n", {.name = "bad.ptx"}); },
+      cuda ? compilation_failed : unsupported, [&] { device.compile(bad, {.name = "bad.ptx"}).kernel<void()>("bad"); },
       "nonsense");
   CHECK(error.file() == "bad.ptx");
   CHECK(error.line() == 5);
-  CHECK(error.native().name == "CUDA_ERROR_INVALID_PTX");
+  CHECK(error.native().name == (cuda ? "CUDA_ERROR_INVALID_PTX" : ""));
 }
 
 MODULE_TEST("a changed header or option is compiled again") {
+  if (lacks_each_language()) return;
   const Scratch scratch;
   const auto source = scratch.write("kernel" + extension, storing(glsl, "#include <value.h>"));
   const auto load = [&](const std::string& define) {
@@ -136,6 +153,7 @@ MODULE_TEST("a changed header or option is compiled again") {
 }
 
 MODULE_TEST("a compile error carries its file, its line and the log") {
+  if (lacks_each_language()) return;
   const Scratch scratch;
   const auto source =
       scratch.write("a: (2)/broken" + extension, storing(glsl, "\n\nint broken = undeclared;\n#define VALUE 1"));
@@ -161,22 +179,25 @@ MODULE_TEST("a file that is no module is refused with the reason") {
   const Scratch scratch;
   refused(not_found, [&] { device.load_module(scratch.path() / "absent.cu"); }, "absent.cu", "No such file");
   refused(not_found, [&] { device.load_module(scratch.path()); }, "Is a directory");
-  refused(invalid_module, [&] { device.load_module(scratch.write("empty" + extension, "")); }, "empty");
+  for (const char* file : {"empty.cu", "empty.comp"})
+    refused(invalid_module, [&] { device.load_module(scratch.write(file, "")); }, "empty");
   refused(invalid_module, [&] { device.load_module(scratch.write("text.spv", "text")); }, "spirv");
   refused(invalid_module, [&] { device.compile(std::string("\x89PNG\0\0\1", 7)); }, "neither");
-  refused(
-      unsupported, [&] { device.compile(storing(!glsl, "")); }, device.id(),
-      glsl ? "takes glsl, spirv" : "takes cuda, ptx");
+  if (device.backend() == "cuda") {
+    refused(unsupported, [&] { device.compile(storing(true, "")); }, device.id(), "takes cuda, ptx");
+  } else if (std::filesystem::exists(data("formats.fatbin"))) {
+    refused(unsupported, [&] { device.load_module(data("formats.fatbin")); }, device.id(), "ptx, glsl, spirv");
+  }
 }
 
 MODULE_TEST("a missing kernel's error lists those that there are") {
-  const Source source(device, "saxpy");
-  refused(not_found, [&] { device.load_module(source.path).kernel<Saxpy>("sapxy"); }, "'sapxy'", source.entry);
+  const Version source = each_version("saxpy");
+  refused(not_found, [&] { device.load_module(data(source.file)).kernel<Saxpy>("sapxy"); }, "'sapxy'", source.entry);
 }
 
 MODULE_TEST("a signature that differs from the kernel's is refused at look-up") {
-  const Source source(device, "saxpy");
-  const gantry::Module module = device.load_module(source.path);
+  const Version source = each_version("saxpy");
+  const gantry::Module module = device.load_module(data(source.file));
   const auto mismatch = [&]<class Signature>(Signature*, const char* words) {
     refused(signature_mismatch, [&] { module.kernel<Signature>(source.entry); }, '\'' + source.entry + '\'', words);
   };
@@ -186,17 +207,18 @@ MODULE_TEST("a signature that differs from the kernel's is refused at look-up") 
   mismatch(static_cast<void (*)(float, int, const float*, float*)>(nullptr), "parameter 1");
   mismatch(static_cast<void (*)(unsigned, float, const float*, float*)>(nullptr), "parameter 1");
   mismatch(static_cast<void (*)(int, float, double, float*)>(nullptr), "parameter 3");
-  if (glsl) return;
+  if (source.file.ends_with(".comp")) return;
   mismatch(static_cast<void (*)(int, float, const double*, float*)>(nullptr), "parameter 3");
   mismatch(static_cast<void (*)(int, float, const float*, const float*)>(nullptr), "parameter 4");
 }
 
 MODULE_TEST("eight parameters for nine names the kernel and the missing one") {
+  const Version mixed = each_version("mixed");
   const auto load = [&] {
-    kernel<void(int, double, unsigned, std::int64_t, float, std::array<double, 2>, unsigned, const int*)>("mixed");
+    mixed.load<void(int, double, unsigned, std::int64_t, float, std::array<double, 2>, unsigned, const int*)>();
   };
   if (lacks(Feature::double_precision, load)) return;
-  refused(signature_mismatch, load, Source(device, "mixed").entry, "takes 9 parameters", "parameter 9");
+  refused(signature_mismatch, load, mixed.entry, "takes 9 parameters", "parameter 9");
 }
 
 MODULE_TEST("CUDA C++ kernels are found by source name, and overloads by signature") {
@@ -216,4 +238,13 @@ MODULE_TEST("CUDA C++ kernels are found by source name, and overloads by signatu
   stream.launch(module.kernel<Store>("fixed<int,3>"), {}, out.subspan(2));
   CHECK(stream.download(out) == std::vector{1, 2, 3});
   CHECK(module.log().find("unused") != std::string::npos);
+}
+
+MODULE_TEST("a define may have a name that the device headers use themselves") {
+  const auto load = [&] {
+    return device.compile("__global__ void store(T* out) { *out = min(width, mask) + sqrtf(value); }",
+                          {.defines = {"T=int", "width=30", "mask=40", "value=9"}});
+  };
+  if (lacks(ModuleFormat::cuda, load)) return;
+  CHECK(stored_by(load()) == 33);
 }

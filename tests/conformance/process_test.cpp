@@ -1,6 +1,7 @@
 #include <gantry/cuda.hpp>
 
 #include "tests/support/fixture.hpp"
+#include "tests/support/session.hpp"
 
 using namespace test;
 
@@ -77,7 +78,10 @@ DEVICE_TEST("after a fault that the driver reports, every call fails fast, and t
 }
 
 DEVICE_TEST("a trap in a kernel is a fault of the device", "[process]") {
-  if (lacks(ModuleFormat::cuda, [&] { device.load_module(data("kernels.cu")); })) return;
+  if (device.backend() == "vulkan") {
+    refused(unsupported, [&] { kernel<void()>("trap"); }, "trap");
+    return skip(device.id() + " refuses kernels that trap");
+  }
   const Outcome outcome = scenario("trap");
   CHECK((outcome.status == 0 && outcome.says("first: device_fault CUDA_ERROR_") &&
          outcome.says("5 of 5 later calls failed with it")));

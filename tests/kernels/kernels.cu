@@ -1,4 +1,4 @@
-// Each kernel here that has a .comp file of the same name does the same as that one.
+// The conformance suite's kernels. A .comp file of the same name does the same, as a test of the GLSL format.
 
 #define GLOBAL_X (blockIdx.x * blockDim.x + threadIdx.x)
 

@@ -45,7 +45,7 @@ using Variables = std::map<std::string, std::string>;
 /// Has the loader look first in this folder, which is under lib/gantry-tests unless it is absolute.
 Variables::value_type in_front(const std::filesystem::path& folder);
 
-/// Runs a program of the prefix's bin folder, with these variables added to the environment.
+/// Runs a program, of the prefix's bin folder unless its path is absolute, with these variables added.
 Outcome run(const std::string& program, const std::vector<std::string>& arguments, const Variables& variables = {});
 
 }  // namespace test

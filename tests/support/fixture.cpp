@@ -62,6 +62,13 @@ Fixture::~Fixture() {
   for (const std::string& message : take_log()) FAIL_CHECK(message);
 }
 
+Version Fixture::each_version(const std::string& name) const {
+  const std::vector<Version> versions = versions_of(device, name);
+  Version version = GENERATE_REF(from_range(versions));
+  UNSCOPED_INFO(version.file);
+  return version;
+}
+
 bool Fixture::lacks(Feature feature, const std::function<void()>& use) const {
   if (device.supports(feature)) return false;
   refused(unsupported, use, name(feature));
@@ -71,7 +78,8 @@ bool Fixture::lacks(Feature feature, const std::function<void()>& use) const {
 
 bool Fixture::lacks(ModuleFormat format, const std::function<void()>& use) const {
   if (device.supports(format)) return false;
-  refused(unsupported, use, "format " + std::string(name(format)));
+  // A backend that takes source may still be without its compiler on this machine.
+  refused(format == ModuleFormat::cuda ? unavailable : unsupported, use, "format " + std::string(name(format)));
   skip(device.id() + " does not take the format " + std::string(name(format)));
   return true;
 }

@@ -38,6 +38,9 @@ struct Fixture {
     return load_kernel<Signature>(device, name);
   }
 
+  /// Runs the rest of the test once for each of `versions_of` the kernel. A test may call it once.
+  Version each_version(const std::string& name) const;
+
   /// Whether the test must be skipped. If so, checks that `use` is refused with the name of what is lacking.
   bool lacks(Feature feature, const std::function<void()>& use) const;
   bool lacks(ModuleFormat format, const std::function<void()>& use) const;

@@ -16,22 +16,29 @@ using Words = std::vector<std::uint32_t>;
 using Saxpy = void(int, float, const float*, float*);
 using Blend = void(std::uint32_t*, const std::uint32_t*, unsigned, unsigned);
 
-/// A kernel of tests/kernels, from whichever source the device takes.
-struct Source {
-  Source(gantry::Device device, const std::string& kernel)
-      : glsl(device.supports(gantry::ModuleFormat::glsl)),
-        path(data(glsl ? kernel + ".comp" : "kernels.cu")),
-        entry(glsl ? "main" : kernel) {}
+/// A kernel of tests/kernels/kernels.cu.
+template <class Signature>
+gantry::Kernel<Signature> load_kernel(gantry::Device device, const std::string& name) {
+  return device.load_module(data("kernels.gantry")).kernel<Signature>(name);
+}
 
-  bool glsl;
-  std::filesystem::path path;
+/// One way in which a kernel is written.
+struct Version {
+  template <class Signature>
+  gantry::Kernel<Signature> load() const {
+    return device.load_module(data(file)).kernel<Signature>(entry);
+  }
+
+  gantry::Device device;
+  std::string file;
   std::string entry;
 };
 
-template <class Signature>
-gantry::Kernel<Signature> load_kernel(gantry::Device device, const std::string& name) {
-  const Source source(device, name);
-  return device.load_module(source.path).template kernel<Signature>(source.entry);
+/// For the few kernels that are in GLSL too, since that format has its own parameters, ids and shared memory.
+inline std::vector<Version> versions_of(gantry::Device device, const std::string& name) {
+  std::vector<Version> versions{{device, "kernels.gantry", name}};
+  if (device.supports(gantry::ModuleFormat::glsl)) versions.push_back({device, name + ".comp", "main"});
+  return versions;
 }
 
 inline void blend_on_cpu(std::span<std::uint32_t> to, std::span<const std::uint32_t> from, std::uint32_t salt) {
