@@ -1,8 +1,9 @@
-add_executable(gantry-bench gantry_subject.cpp main.cpp measure.cpp report.cpp)
+add_executable(gantry-bench gantry_subject.cpp loading.cpp main.cpp measure.cpp report.cpp)
 target_include_directories(gantry-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gantry-bench PRIVATE gantry::gantry)
 gantry_use_command_line(gantry-bench)
-gantry_add_data(gantry-bench bench step.comp)
+gantry_add_data(gantry-bench bench step.cu)
+gantry_add_bundle(gantry-bench bench/step.gantry step.cu)
 
 if("cuda" IN_LIST GANTRY_BACKENDS)
   # Both sides launch the same machine code. The static runtime opens the driver itself, so this starts without one.

@@ -3,15 +3,16 @@
 namespace bench {
 namespace {
 
-using Step = void(std::uint32_t*, unsigned, unsigned, unsigned);
+/// On CUDA, the very machine code that the raw side launches.
+const char* step_file(gantry::Device device) {
+  return device.supports(gantry::ModuleFormat::fatbin) ? "step.fatbin" : "step.gantry";
+}
 
 class GantrySubject final : public Subject {
  public:
   GantrySubject(gantry::Device device, std::size_t transfer_words)
       : stream_(device.create_stream()),
-        step_(device.supports(gantry::ModuleFormat::fatbin)
-                  ? device.load_module(kernel_folder() / "step.fatbin").kernel<Step>("step")
-                  : device.load_module(kernel_folder() / "step.comp").kernel<Step>("main")),
+        step_(device.load_module(kernel_folder() / step_file(device)).kernel<Step>("step")),
         state_(device.upload(std::vector<std::uint32_t>(step_threads))),
         large_(device.allocate<std::uint64_t>(transfer_words)) {}
 

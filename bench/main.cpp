@@ -5,6 +5,7 @@
 
 #include <gantry/gantry.hpp>
 
+#include "bench/loading.hpp"
 #include "bench/measure.hpp"
 #include "bench/report.hpp"
 
@@ -16,6 +17,7 @@ int main(int argc, char** argv) try {
   app.add_flag("--json", json, "Print JSON");
   CLI11_PARSE(app, argc, argv);
 
+  const bench::OwnCache cache;
   std::vector<gantry::Device> devices;
   std::vector<bench::Result> results;
   for (const std::string& selector : selectors) {

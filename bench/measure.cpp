@@ -6,6 +6,7 @@
 #include <random>
 #include <stdexcept>
 
+#include "bench/loading.hpp"
 #include "bench/subject.hpp"
 
 namespace bench {
@@ -25,18 +26,6 @@ struct Work {
   std::function<Seconds(Subject&)> round;
   std::optional<double> target{};
 };
-
-template <class Body>
-Seconds time_of(const Body& body) {
-  const auto start = std::chrono::steady_clock::now();
-  body();
-  return std::chrono::steady_clock::now() - start;
-}
-
-Seconds median(std::vector<Seconds> times) {
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
 
 void expect_chain(Subject& subject, unsigned launches) {
   std::uint32_t expected = 0;
@@ -136,6 +125,7 @@ std::vector<Result> measure(gantry::Device device) {
   std::vector<Result> results;
   results.reserve(all.size());
   for (const Work& work : all) results.push_back(compare(work, device.id(), *ours, raw.get()));
+  for (const Result& result : measure_loading(device)) results.push_back(result);
   return results;
 }
 

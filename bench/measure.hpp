@@ -1,15 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <gantry/gantry.hpp>
 
-namespace bench {
+#include "bench/timing.hpp"
 
-using Seconds = std::chrono::duration<double>;
+namespace bench {
 
 struct Result {
   std::string device;

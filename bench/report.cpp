@@ -24,7 +24,7 @@ void print_table(std::span<const gantry::Device> devices, std::span<const Result
     std::printf("%-10s%s; %s\n", device.id().c_str(), device.properties().name.c_str(),
                 device.properties().driver.c_str());
   }
-  std::printf("\n%-10s%-28s%12s%12s  %-20s%7s  %s\n", "device", "median of", "Gantry", "raw CUDA", "", "ratio",
+  std::printf("\n%-10s%-28s%12s%12s  %-20s%7s  %s\n", "device", "median of", "Gantry", "baseline", "", "ratio",
               "target");
   for (const Result& result : results) {
     std::printf("%-10s%-28s", result.device.c_str(), result.work.c_str());

@@ -11,6 +11,8 @@
 
 namespace bench {
 
+using Step = void(std::uint32_t*, unsigned, unsigned, unsigned);
+
 /// Threads in a launch, and words of state that it changes.
 constexpr unsigned step_threads = 32;
 constexpr unsigned step_factor = 1664525;

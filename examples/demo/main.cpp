@@ -12,6 +12,7 @@
 
 #include "examples/demo/image.hpp"
 #include "examples/demo/reference.hpp"
+#include "filters.gantry.hpp"
 
 namespace {
 
@@ -23,15 +24,8 @@ struct Filters {
 };
 
 Filters load_filters(gantry::Device device) {
-  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path() / "../share/gantry/demo";
-  if (!device.supports(gantry::ModuleFormat::glsl)) {
-    const gantry::Module module = device.load_module(folder / "filters.cu");
-    return {module.kernel<Filter>("blur"), module.kernel<Filter>("edges")};
-  }
-  const auto load = [&](const std::string& name) {
-    return device.load_module(folder / "filters.comp", {.defines = {"FILTER=" + name}}).kernel<Filter>("main");
-  };
-  return {load("blur"), load("edges")};
+  const gantry::Module module = device.load_module(kernels::filters());
+  return {module.kernel<Filter>("blur"), module.kernel<Filter>("edges")};
 }
 
 template <class Work>
@@ -49,7 +43,7 @@ bool run(const demo::Image& image, const std::string& output) {
   std::printf("image               %d x %d\n", image.width, image.height);
 
   Filters filters;
-  timed("compile", [&] { filters = load_filters(device); });
+  timed("load kernels", [&] { filters = load_filters(device); });
 
   auto original = stream.allocate<std::uint32_t>(image.pixels.size());
   auto blurred = stream.allocate<std::uint32_t>(image.pixels.size());
