@@ -94,13 +94,7 @@ class Scanner {
       : request_(request), toolchain_(toolchain), source_folder_(os::folder_for_includes(request.source.name)) {}
 
   Includes run() && {
-    std::string definitions;
-    for (const std::string_view define : request_.defines) {
-      const std::size_t equals = std::min(define.find('='), define.size());
-      definitions += text::join("#define ", define.substr(0, equals), ' ',
-                                equals < define.size() ? define.substr(equals + 1) : "1", '\n');
-    }
-    texts_.push_back({source_folder_, definitions, false});
+    texts_.push_back({source_folder_, backend::define_lines(request_), false});
     texts_.push_back({source_folder_, spliced(request_.source.bytes), false});
     if (!toolchain_.prelude.empty()) probe(toolchain_.prelude, true);
     // A header that a macro names may define more such macros.

@@ -130,7 +130,9 @@ backend::Compiled Nvrtc::compile(const backend::CompileRequest& request, const s
   const backend::Code& source = request.source;
   const std::vector<std::string> options = options_for(request, architecture);
   const std::vector<const char*> arguments = pointers_to(options);
-  const Program clean = with_clean_headers(request);
+  Program clean = with_clean_headers(request);
+  if (!request.defines.empty())
+    clean.source.insert(0, text::line_directive("defines") + define_lines(request) + text::line_directive(source.name));
 
   nvrtcProgram program = nullptr;
   check(api_.create(&program, clean.source.c_str(), source.name.c_str(), static_cast<int>(clean.headers.size()),
@@ -168,7 +170,9 @@ std::vector<std::string> Nvrtc::options_for(const backend::CompileRequest& reque
   std::vector<std::string> options{"--gpu-architecture=" + architecture, "--std=c++20", "--device-int128"};
   if (request.fast_math) options.insert(options.end(), {"--use_fast_math", "--define-macro=__GANTRY_FAST_MATH__"});
   if (request.source.line_info) options.emplace_back("--generate-line-info");
-  for (const std::string& define : request.defines) options.push_back("--define-macro=" + define);
+  for (const std::string& define : request.defines) {
+    if (backend::configures_toolchain(define)) options.push_back("--define-macro=" + define);
+  }
   for (const std::string& folder : request.include_paths) options.push_back("--include-path=" + folder);
   for (const std::string& folder : toolkit_.header_folders) options.push_back("--include-path=" + folder);
   return options;

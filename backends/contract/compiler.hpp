@@ -43,6 +43,24 @@ struct CompileRequest {
   std::span<const CleanHeader> clean_headers{};
 };
 
+/// Whether a define is meant for the compiler's own headers too, and so must also be one of its options.
+inline bool configures_toolchain(std::string_view define) {
+  return define.starts_with('_') || define.substr(0, define.find('=')) == "NDEBUG";
+}
+
+/// The request's defines, as source. As options they would come before the headers that a compiler puts in front of the
+/// source, and one such as T=float or width=8 would rewrite those.
+inline std::string define_lines(const CompileRequest& request) {
+  std::string lines;
+  for (const std::string_view define : request.defines) {
+    const std::size_t equals = define.find('=');
+    // The empty line is for a value that ends in a backslash.
+    lines += text::join("#define ", define.substr(0, equals), ' ',
+                        equals == std::string_view::npos ? "1" : define.substr(equals + 1), "\n\n");
+  }
+  return lines;
+}
+
 struct Compiled {
   /// In a format that the backend's devices load.
   Code code{};

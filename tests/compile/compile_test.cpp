@@ -103,7 +103,9 @@ COMPILE_TEST("an error in CUDA C++ has the file and the line, in a header too") 
   if (lacks_compiler()) return;
   const auto source =
       scratch.write("a:1: \"b\"/broken.cu", storing("#include \"header.h\"\n\nint broken = undeclared;"));
-  const auto failure = [&] { return refused(compilation_failed, [&] { device.load_module(source); }, "undeclared"); };
+  const auto failure = [&] {
+    return refused(compilation_failed, [&] { device.load_module(source, {.defines = {"A", "B=2"}}); }, "undeclared");
+  };
   scratch.write("a:1: \"b\"/header.h", "#define VALUE 1");
   const gantry::Error in_source = failure();
   CHECK((in_source.file() == source && in_source.line() == 3));
@@ -138,6 +140,14 @@ COMPILE_TEST("CUDA C++ is compiled again when a header changes or is shadowed, o
   CHECK(load() == 1);
   options.fast_math = options.line_info = true;
   CHECK(load() == 2);
+}
+
+COMPILE_TEST("a define does not reach what the compiler puts around the source") {
+  if (lacks_compiler()) return;
+  const gantry::Module module = device.compile(
+      "template <int n> __global__ void k(int* out) { *out = TWICE(sizeof(T)) + width + used + n; }",
+      {.defines = {"T=double", "width=100", "used", "TWICE(a)=(2 * (a))"}, .instantiations = {"k<width>"}});
+  CHECK(stored_by(module, "k<100>") == 217);
 }
 
 COMPILE_TEST("a template kernel is instantiated by name, and found however that is spelt") {

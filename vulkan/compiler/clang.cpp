@@ -62,7 +62,9 @@ std::vector<std::string> options_for(const CompileRequest& request, const std::s
     options.insert(options.end(), {"-D__GANTRY_FAST_MATH__", "-fgpu-flush-denormals-to-zero", "-mllvm",
                                    "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0"});
   }
-  for (const std::string& define : request.defines) options.push_back("-D" + define);
+  for (const std::string& define : request.defines) {
+    if (backend::configures_toolchain(define)) options.push_back("-D" + define);
+  }
   for (const std::string& folder : request.include_paths) options.push_back("-I" + folder);
   options.insert(options.end(), {"-", "-o", "-"});
   return options;
@@ -70,14 +72,15 @@ std::vector<std::string> options_for(const CompileRequest& request, const std::s
 
 /// Taking a kernel's address instantiates it, and leaves its symbol in the PTX as the value of a variable.
 std::string source_for(const CompileRequest& request) {
+  std::string source = text::line_directive("defines") + define_lines(request);
   // Every name that starts with "./" will be given the source's folder.
   const std::string& name = request.source.name;
-  std::string source = text::line_directive(name.starts_with("./") ? '.' + name.substr(name.rfind('/')) : name);
+  source += text::line_directive(name.starts_with("./") ? '.' + name.substr(name.rfind('/')) : name);
   source += request.source.bytes;
   for (std::size_t i = 0; i < request.instantiations.size(); ++i) {
-    source +=
-        text::join('\n', text::line_directive("instantiation of " + request.instantiations[i]),
-                   "__attribute__((device, used)) auto* ", instance_prefix, i, " = ", request.instantiations[i], ";\n");
+    source += text::join('\n', text::line_directive("instantiation of " + request.instantiations[i]),
+                         "__device__ __attribute__((__used__)) auto* ", instance_prefix, i, " = ",
+                         request.instantiations[i], ";\n");
   }
   return source;
 }

@@ -69,16 +69,6 @@ class Includer final : public glslang::TShader::Includer {
   std::deque<IncludeResult> results_;
 };
 
-std::string preamble_for(const CompileRequest& request) {
-  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
-  for (const std::string_view define : request.defines) {
-    const std::size_t equals = define.find('=');
-    preamble += text::join("#define ", define.substr(0, equals), ' ',
-                           equals == std::string_view::npos ? "1" : define.substr(equals + 1), '\n');
-  }
-  return preamble;
-}
-
 /// glslang writes "ERROR: FILE:12: ...", and the file's name may hold colons too.
 void locate_error(ErrorDetails& failure) {
   constexpr std::string_view prefix = "ERROR: ";
@@ -116,7 +106,7 @@ backend::Compiled compile_glsl(const CompileRequest& request) {
   const char* const source = request.source.bytes.c_str();
   const std::string file = disguised(request.source.name);
   const char* const name = file.c_str();
-  const std::string preamble = preamble_for(request);
+  const std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n" + define_lines(request);
   glslang::TShader shader(EShLangCompute);
   shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
   shader.setPreamble(preamble.c_str());
