@@ -315,7 +315,8 @@ LANGUAGE_TEST("arithmetic", "double exp, log, pow, sin and cos are within 2 ulp 
         outside << std::hexfloat << "function " << i % 5 << " of " << in.a[i / 5] << ", " << in.b[i / 5] << " is "
                 << got[i] << '\n';
     }
-    CHECK(outside.str() == std::string());
+    INFO(outside.str());
+    CHECK(outside.str().empty());
   }
 }
 

@@ -172,10 +172,10 @@ LANGUAGE_TEST("memory", "one kernel stores pointers, and the host and another ke
 }
 
 LANGUAGE_TEST("memory", "a null pointer is not followed when a test guards it") {
-  const auto guarded = module.kernel<void(Word*, const Word*, const Word* const*)>("guarded_nulls");
+  const auto guarded = module.kernel<void(Word*, const Word*, const Optional*)>("guarded_nulls");
   const auto values = stream.upload(Words{10, 20});
-  std::vector<const Word*> pointers(128);
-  pointers[5] = pointers[70] = values.data() + 1;
+  std::vector<Optional> pointers(128);
+  pointers[5] = pointers[70] = {values.data() + 1};
   auto out = stream.allocate<Word>(128);
   stream.launch(guarded, {.block = 128}, out, nullptr, nullptr);
   CHECK(stream.download(out) == Words(128, 1));

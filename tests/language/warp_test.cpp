@@ -57,7 +57,10 @@ bool chosen(Word value) { return (value & 256U) != 0; }
 
 /// As `confer` in warps.cu, among the lanes of `mask`, whose values have the bits of `flip` inverted.
 void append_conference(Words& out, const Lane& lane, Word mask, Word flip = 0) {
-  if ((mask >> lane.index & 1U) == 0) return out.resize(out.size() + 9);
+  if ((mask >> lane.index & 1U) == 0) {
+    out.resize(out.size() + 9);
+    return;
+  }
   const auto where = [&](const auto& holds) {
     return mask & lane.lanes_where([&](Word value) { return holds(value ^ flip); });
   };
@@ -125,8 +128,8 @@ WARP_TEST("warps", "shuffles carry every type") {
   expect(expected, "shuffle_types", {.block = 64}, in);
 
   const std::vector<double> doubles(in.begin(), in.end());
-  std::vector<double> shifted;
-  for (std::size_t i = 0; i < doubles.size(); ++i) shifted.push_back(doubles[i % 32 < 29 ? i + 3 : i]);
+  std::vector<double> shifted(doubles.size());
+  for (std::size_t i = 0; i < doubles.size(); ++i) shifted[i] = doubles[i % 32 < 29 ? i + 3 : i];
   expect(shifted, "shuffle_doubles", {.block = 64}, doubles);
 }
 

@@ -178,3 +178,9 @@ __global__ void vectors(unsigned char* out, const unsigned char* in) {
 static_assert(sizeof(char3) == 3 && alignof(char4) == 4 && alignof(short2) == 4 && alignof(ushort4) == 8);
 static_assert(sizeof(float3) == 12 && alignof(float3) == 4 && alignof(int2) == 8 && alignof(float4) == 16);
 static_assert(alignof(double2) == 16 && alignof(longlong1) == 8 && sizeof(dim3) == 12 && sizeof(size_t) == 8);
+
+// A `double` widens the other argument, and floats alone stay as they are.
+__device__ void check_overloads(float real, int whole) {
+  static_assert(sizeof(fmax(1.0, whole)) == 8 && sizeof(min(real, 1.0)) == 8);
+  static_assert(sizeof(sqrt(real)) == 4 && sizeof(fmax(real, real)) == 4 && sizeof(abs(real)) == 4);
+}

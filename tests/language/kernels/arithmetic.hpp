@@ -4,6 +4,8 @@
 
 constexpr Word operator_count = 24;
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): sign extension is under test.
+
 template <class T, class Value>
 PORTABLE void put(Long*& out, Value value) {
   *out++ = static_cast<Long>(static_cast<T>(value));
@@ -43,6 +45,8 @@ PORTABLE void apply_operators(Long*& out, Long first, Long second) {
   *out++ = static_cast<Long>(static_cast<short>(b));
   *out++ = static_cast<Long>(static_cast<int>(a)) + (wide_b & 0xFFFFFFFFU);
 }
+
+// NOLINTEND(bugprone-signed-char-misuse)
 
 constexpr Word integer_type_count = 8;
 

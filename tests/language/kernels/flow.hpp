@@ -16,7 +16,8 @@ PORTABLE Word loops(Word seed, volatile Word* trace) {
       state = mix(state, i);
       if (state % 11 == 0) break;
       while (state % 3 == 0 && ++turns < 20) *trace = state = mix(state, turns);
-    } while (++turns < state % 9 || (state % 5 == 0 && turns < 30));
+      ++turns;
+    } while (turns < state % 9 || (state % 5 == 0 && turns < 30));
     if (state % 13 == 0) return ~state;
     if (state % 17 == 0) break;
   }

@@ -159,9 +159,9 @@ __global__ void walk_nodes(Word* out, Node* nodes) {
 }
 
 // One pointer is the same for all threads, and the other is each thread's own.
-__global__ void guarded_nulls(Word* out, const Word* optional, const Word* const* table) {
+__global__ void guarded_nulls(Word* out, const Word* optional, const Optional* table) {
   Word sum = optional != nullptr ? *optional : 1;
-  if (table != nullptr && table[GLOBAL_X] != nullptr) sum += *table[GLOBAL_X];
+  if (table != nullptr && table[GLOBAL_X].target != nullptr) sum += *table[GLOBAL_X].target;
   out[GLOBAL_X] = sum;
 }
 

@@ -27,6 +27,10 @@ PORTABLE Word use_local_arrays(Word seed) {
   return state;
 }
 
+struct Optional {
+  const Word* target;
+};
+
 struct Medium {
   unsigned char bytes[21];
   short halves[9];

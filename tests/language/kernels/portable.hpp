@@ -15,4 +15,4 @@ using Word = unsigned;
 using Long = unsigned long long;
 
 /// Depends on the order of its uses, so a result tells which path was taken.
-PORTABLE Word mix(Word state, Word value) { return ((state ^ state >> 15U) + value) * 2654435761U; }
+PORTABLE Word mix(Word state, Word added) { return ((state ^ state >> 15U) + added) * 2654435761U; }
