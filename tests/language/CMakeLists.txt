@@ -1,4 +1,5 @@
-target_sources(gantry-conformance PRIVATE arithmetic_test.cpp control_test.cpp language.cpp memory_test.cpp warp_test.cpp)
+target_sources(gantry-conformance PRIVATE
+  arithmetic_test.cpp control_test.cpp language.cpp memory_test.cpp warp_test.cpp)
 foreach(name IN ITEMS arithmetic atomics barriers flow memory refused warps)
   gantry_add_bundle(gantry-conformance tests/language/${name}.gantry kernels/${name}.cu)
 endforeach()

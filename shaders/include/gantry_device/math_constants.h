@@ -12,7 +12,7 @@ constexpr double two_thirds_low = 0x1.5555555555555p-55;
 constexpr double half_pi_high = 0x1.921fb54442d18p+0;
 constexpr double half_pi_low = 0x1.1a62633145c07p-54;
 
-// All but the last piece of each are so short that their product with an integer below 2^20 is exact.
+// All pieces but the last are so short that their product with an integer below 2^20 is exact.
 constexpr double ln2_first = 0x1.62e42ff000000p-1;
 constexpr double ln2_rest = -0x1.718432a1b0e26p-35;
 constexpr double half_pi_first = 0x1.921fb54400000p+0;
