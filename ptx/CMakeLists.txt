@@ -8,8 +8,8 @@ add_library(gantry_ptx STATIC
   lower/bits.cpp lower/comparisons.cpp lower/control.cpp lower/floats.cpp lower/frame.cpp lower/integers.cpp
   lower/lower.cpp lower/memory.cpp lower/moves.cpp lower/rounding.cpp lower/special.cpp lower/step.cpp lower/sync.cpp
   passes/block_votes.cpp passes/convergence.cpp passes/divergence.cpp passes/launch.cpp passes/lockstep.cpp
-  passes/loops.cpp passes/memory.cpp passes/rendezvous.cpp passes/simplify.cpp passes/spaces.cpp passes/spins.cpp
-  passes/structure.cpp passes/subgroups.cpp
+  passes/loops.cpp passes/memory.cpp passes/quirks.cpp passes/rendezvous.cpp passes/simplify.cpp passes/spaces.cpp
+  passes/spins.cpp passes/structure.cpp passes/subgroups.cpp
   spirv/arithmetic.cpp spirv/emit.cpp spirv/emitter.cpp spirv/groups.cpp spirv/memory.cpp spirv/writer.cpp)
 target_include_directories(gantry_ptx SYSTEM PRIVATE "${GANTRY_SPIRV_HEADERS_DIR}")
 target_link_libraries(gantry_ptx PUBLIC gantry_base)

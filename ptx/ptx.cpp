@@ -74,6 +74,7 @@ Translation compile(const syntax::Module& module, const Signature& signature, co
   lower_threads(kernel, layout.uses_subgroups);
   passes::legalize_memory(kernel, target);
   passes::simplify(kernel);
+  passes::work_around_driver(kernel, target);
   passes::shape_loops(kernel);
   passes::structure(kernel);
 

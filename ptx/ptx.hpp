@@ -30,6 +30,10 @@ struct Target {
   std::array<bool, 2> preserves_specials{true, true};
   std::array<bool, 2> preserves_denormals{false, false};
   std::array<bool, 2> rounds_to_even{true, true};
+  /// Whether its fma rounds once. If not, fma is emulated.
+  bool fuses = true;
+  /// Whether to steer round the faults of lavapipe, at some cost.
+  bool software = false;
   std::uint32_t push_bytes = 128;
   /// Whether the SPIR-V names the source line of each instruction.
   bool line_info = false;

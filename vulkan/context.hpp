@@ -31,6 +31,8 @@ struct Context {
   FeatureChain enabled;
   /// False on a driver that was caught ending long loops early.
   bool loops_are_safe = true;
+  /// False on one that was caught rounding twice in an fma.
+  bool fuses = true;
 };
 
 /// Owns one object of a device. `create` and `destroy` are members of the function table.

@@ -5,6 +5,7 @@
 #include <span>
 #include <spirv.hpp>
 
+#include "shaders/fma.h"
 #include "shaders/long_loop.h"
 #include "shaders/shuffle.h"
 #include "vulkan/spirv_module.hpp"
@@ -61,6 +62,8 @@ void check_driver(Services& services, backend::LogFunction log) {
       return capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad;
     });
   }
+  // The square of 4097 has 25 bits.
+  context.fuses = run(services, fma_spirv, 4097) != 0;
   context.loops_are_safe = completes_long_loops(services);
   if (!context.loops_are_safe) warn("ends long loops early", "loop");
 }

@@ -44,6 +44,8 @@ ptx::Target target_of(const Context& context, bool line_info) {
       .preserves_specials = controls.preserves_specials,
       .preserves_denormals = controls.preserves_denormals,
       .rounds_to_even = controls.rounds_to_even,
+      .fuses = context.fuses,
+      .software = context.adapter.properties.kind == DeviceKind::software,
       .push_bytes = context.adapter.push_bytes,
       .line_info = line_info,
   };
@@ -52,10 +54,10 @@ ptx::Target target_of(const Context& context, bool line_info) {
 /// The bindings stop compiling when a field is added that the keys lack.
 Digest key_of(const backend::Code& code, const ptx::Target& target) {
   static constexpr char in_this_library = 0;
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l] = target;
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = target;
   return Hasher()
       .add("translation", os::identity_of_library(&in_this_library), code.bytes, target.line_info ? code.name : "", a,
-           b, c, d, e, f, g, h, i, j, k, l)
+           b, c, d, e, f, g, h, i, j, k, l, m, n)
       .digest();
 }
 

@@ -76,6 +76,13 @@ Term greater_of(const Term& a, const Operand& b, bool is_signed) { return select
 Term fma(const Term& a, const Term& b, const Term& c) { return a.builder->compute(Op::fma, a.type, {a, b, c}); }
 Term pack(const Term& low, const Term& high) { return low.builder->compute(Op::pack, Type::i64, {low, high}); }
 
+std::pair<Term, Term> two_sum(const Term& a, const Term& b) {
+  const Term sum = a + b;
+  const Term from_b = sum - a;
+  const Term lost_of_a = a - (sum - from_b);
+  return {sum, lost_of_a + (b - from_b)};
+}
+
 void Builder::add(Instruction instruction) {
   check_limit(position, ++added_, limits::operations, "operations in a kernel");
   instruction.position = position;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ptx/ir/ir.hpp"
@@ -77,6 +78,8 @@ Term lesser_of(const Term& a, const Operand& b, bool is_signed = false);
 Term greater_of(const Term& a, const Operand& b, bool is_signed = false);
 Term fma(const Term& a, const Term& b, const Term& c);
 Term pack(const Term& low, const Term& high);
+/// The rounded sum of two floats, and exactly what it lost.
+std::pair<Term, Term> two_sum(const Term& a, const Term& b);
 
 /// Appends to one block of a kernel at a time, folding constants as it goes.
 class Builder {

@@ -63,8 +63,12 @@ void approximate(Step& step) {
     const Term series = a * fma(square, fma(square, a.like_float(2.0 / 15), a.like_float(-1.0 / 3)), a.like(1));
     floats.write(select(greater(size, 10), with_sign_of(a.like(1), a),
                         select(greater(size, a.like_float(0.125)), a.apply(op), series)));
+  } else if (op == Op::log2) {
+    const Term denormal = less(a, a.like_float(std::numeric_limits<float>::min()));
+    floats.write(select(denormal, a * (1 << 24), a).apply(op) - select(denormal, a.like(24), 0));
   } else {
-    floats.write(a.apply(op));
+    // NVIDIA's own for doubles takes some NaNs for infinity.
+    floats.write(a.type == Type::f64 ? a.like(1) / a.apply(Op::square_root) : a.apply(op));
   }
 }
 
@@ -80,8 +84,12 @@ void extreme(Step& step) {
   const Term a = floats[1];
   const Term b = floats[2];
   // Vulkan may give either zero, but in PTX -0 is the lesser.
-  const Term by_sign = select(is_negative(a.as_integer()), least ? a : b, least ? b : a);
-  const Term chosen = select(equal(a, b), by_sign, a.apply(least ? Op::minimum : Op::maximum, b));
+  const Term either = a.as_integer() | b.as_integer();
+  const Term zero = with_sign_of(a.like(0), (least ? either : a.as_integer() & b.as_integer()).as(a.type));
+  // lavapipe compares denormals as zeros, but passes them on.
+  const unsigned ignored = step.frame.context.target.software ? precision(a.type) - 1 : 0;
+  const Term chosen = select(equal(either & (low_bits(width(a.type) - 1) & ~low_bits(ignored)), 0), zero,
+                             a.apply(least ? Op::minimum : Op::maximum, b));
   floats.write(step.take("NaN") ? select(is_nan(a) | is_nan(b), a + b, chosen) : chosen);
 }
 

@@ -239,18 +239,18 @@ void convert_address(Step& step) {
 
 void test_space(Step& step) {
   const Stated stated = take_space(step);
-  const Term tag = step.read(1, u64).high();
+  const Term address = step.read(1, u64);
+  const auto is_in = [&](Space space) { return equal(address.high(), generic_tag(space)); };
   if (stated.space == Space::shared || stated.space == Space::local) {
-    step.write(predicate, equal(tag, generic_tag(stated.space)));
+    step.write(predicate, is_in(stated.space));
     return;
   }
-  // Constant memory is global memory here, so the two cannot be told apart.
-  const auto& declarations = step.frame.context.module.declarations;
-  if (stated.space != Space::global || stated.is_constant ||
-      std::ranges::count(declarations, Storage::constant, &Declaration::storage) != 0) {
-    step.refuse();
-  }
-  step.write(predicate, ~equal(tag, generic_tag(Space::shared)) & ~equal(tag, generic_tag(Space::local)));
+  if (stated.space != Space::global) step.refuse();
+  const auto [start, end] = step.frame.context.module.constants;
+  const Term constant = start == end
+                            ? step.builder.truth(false)
+                            : less(address - step.builder.builtin(Builtin::variables, Type::i64) - start, end - start);
+  step.write(predicate, stated.is_constant ? constant : ~(constant | is_in(Space::shared) | is_in(Space::local)));
 }
 
 void prefetch(Step& step) {

@@ -1,6 +1,5 @@
 #include "ptx/lower/rounding.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -29,14 +28,6 @@ Term scaled(const Term& value, const Term& exponent) {
   const Term third = bounded.apply(Op::divide_signed, bounded.like(3));
   const Term factor = power_of_two(value, third);
   return value * factor * factor * power_of_two(value, bounded - third * 2);
-}
-
-/// The rounded sum, and exactly what it lost.
-std::pair<Term, Term> two_sum(const Term& a, const Term& b) {
-  const Term sum = a + b;
-  const Term from_b = sum - a;
-  const Term lost_of_a = a - (sum - from_b);
-  return {sum, lost_of_a + (b - from_b)};
 }
 
 /// A value with the sign of a * b + c - result, for finite operands. All are first scaled so that nothing overflows or
@@ -74,7 +65,8 @@ double edge_of_range(Type type) { return std::ldexp(1.0, exponent_bias(type) / 2
 Term nearest_quotient(const Term& dividend, const Term& divisor) {
   const double edge = edge_of_range(dividend.type);
   const double step = dividend.type == Type::f32 ? 0x1p32 : 0x1p128;
-  const Term tiny = less(dividend.apply(Op::absolute), dividend.like_float(1 / edge));
+  const Term tiny =
+      less(dividend.apply(Op::absolute).apply(Op::minimum, divisor.apply(Op::absolute)), dividend.like_float(1 / edge));
   const Term huge = greater(divisor.apply(Op::absolute), divisor.like_float(edge));
   const Term scale = select(huge, divisor.like_float(1 / step), select(tiny, divisor.like_float(step), 1));
   const Term a = dividend * scale;
@@ -173,27 +165,20 @@ FloatModes::FloatModes(Step& step)
       flushes_(step.take("ftz")),
       rounding_(static_cast<Rounding>(step.choose({"rn", "rz", "rm", "rp"}).value_or(0))) {}
 
-/// A device that cannot be asked to preserve denormals may flush them in any arithmetic, so `.ftz` is left to it there.
-/// But the steps of a directed rounding must agree on what is zero, and some instructions only pass an operand on.
+/// A device that cannot be asked to preserve denormals may flush them in some operations and not in others, but the
+/// steps of a directed rounding must agree on what is zero.
 Term FloatModes::flushed(const Term& value) const {
   if (!is_float(value.type)) return value;
   const bool preserves = step_.frame.context.target.preserves_denormals[value.type == Type::f32 ? 0 : 1];
-  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, step_.name()) != 0;
-  };
-  const bool asked = flushes_ && (value.type == Type::f32 || is_one_of({"rcp", "rsqrt"}));
-  const bool by_device = !preserves && !is_one_of({"cvt", "abs", "neg", "min", "max"});
-  if ((preserves || rounding_ == Rounding::nearest) && (!asked || by_device)) return value;
+  const bool asked = flushes_ && (value.type == Type::f32 || is_coarse());
+  if (!asked && (preserves || rounding_ == Rounding::nearest)) return value;
   const Term denormal = less(magnitude_bits(value), std::uint64_t{1} << (precision(value.type) - 1));
   return select(denormal, with_sign_of(value.like(0), value), value);
 }
 
 Term FloatModes::read(std::size_t index, Scalar type) const {
   const Term value = step_.read(index, type);
-  // The approximations of doubles that have `.ftz` read the high word only.
-  const bool coarse =
-      flushes_ && value.type == Type::f64 && step_.statement.opcode.find(".approx") != std::string_view::npos;
-  return flushed(coarse ? (value.as_integer() & ~low_bits(32)).as(value.type) : value);
+  return flushed(value.type == Type::f64 && is_coarse() ? (value.as_integer() & ~low_bits(32)).as(value.type) : value);
 }
 
 void FloatModes::write(Scalar type, const Term& value) const {

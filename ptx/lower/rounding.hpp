@@ -40,6 +40,8 @@ class FloatModes {
   void write(Scalar type, const Term& value) const;
 
  private:
+  /// The only instructions on doubles that have `.ftz` are two approximations, which read the high word alone.
+  bool is_coarse() const { return flushes_ && (step_.name() == "rcp" || step_.name() == "rsqrt"); }
   Term flushed(const Term& value) const;
 
   Step& step_;

@@ -36,6 +36,9 @@ void expand_block_votes(ir::Kernel& kernel);
 /// operand, and each atomic that the device lacks into a loop.
 void legalize_memory(ir::Kernel& kernel, const Target& target);
 
+/// For a software driver, and for one whose fma rounds twice.
+void work_around_driver(ir::Kernel& kernel, const Target& target);
+
 /// Gives each loop one way back, an `Exit::repeat`, and one block through which it is left.
 void shape_loops(ir::Kernel& kernel);
 

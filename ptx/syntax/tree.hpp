@@ -133,6 +133,8 @@ struct Module {
   std::map<std::uint32_t, std::string> source_files;
   std::uint64_t variable_bytes = 0;
   std::uint64_t initialized_bytes = 0;
+  /// Where among them the `.const` ones start and end.
+  std::array<std::uint64_t, 2> constants{};
 };
 
 }  // namespace gantry::ptx::syntax

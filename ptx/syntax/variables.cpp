@@ -94,6 +94,19 @@ const Declaration* target_of(const Module& module, const Relocation& relocation)
   return found != names.end() && is_in_module_memory(*found->second) ? found->second : nullptr;
 }
 
+void place(Module& module, Storage storage, bool initialized) {
+  for (Declaration& variable : module.declarations) {
+    if (variable.storage != storage || variable.external || variable.initializer.empty() == initialized) continue;
+    variable.offset = round_up(module.variable_bytes, variable.alignment);
+    module.variable_bytes = variable.offset + std::max<std::uint64_t>(variable.bytes, 1);
+    check_limit(variable.position, module.variable_bytes, limits::variable_bytes, "bytes of variables");
+    if (!initialized) continue;
+    module.initialized_bytes = variable.offset + variable.initializer.size();
+    check_limit(variable.position, module.initialized_bytes, limits::initialized_bytes,
+                "bytes of initialized variables");
+  }
+}
+
 /// A variable is of no use if an address that has no value can be reached from it.
 void find_obstacles(Module& module) {
   std::unordered_map<const Declaration*, std::vector<Declaration*>> holders;
@@ -203,18 +216,12 @@ Declaration parse_declarator(Lexer& lexer, Declaration attributes, std::uint64_t
 }
 
 void place_variables(Module& module) {
-  for (const bool initialized : {true, false}) {
-    for (Declaration& variable : module.declarations) {
-      if (!is_in_module_memory(variable) || variable.external || variable.initializer.empty() == initialized) continue;
-      variable.offset = round_up(module.variable_bytes, variable.alignment);
-      module.variable_bytes = variable.offset + std::max<std::uint64_t>(variable.bytes, 1);
-      check_limit(variable.position, module.variable_bytes, limits::variable_bytes, "bytes of variables");
-      if (!initialized) continue;
-      module.initialized_bytes = variable.offset + variable.initializer.size();
-      check_limit(variable.position, module.initialized_bytes, limits::initialized_bytes,
-                  "bytes of initialized variables");
-    }
-  }
+  place(module, Storage::global, true);
+  module.constants[0] = module.variable_bytes;
+  place(module, Storage::constant, true);
+  place(module, Storage::constant, false);
+  module.constants[1] = module.variable_bytes;
+  place(module, Storage::global, false);
   find_obstacles(module);
 }
 

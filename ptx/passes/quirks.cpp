@@ -1,0 +1,110 @@
+#include <limits>
+
+#include "ptx/ir/builder.hpp"
+#include "ptx/passes/passes.hpp"
+
+namespace gantry::ptx::passes {
+
+using namespace ir;
+
+namespace {
+
+/// False, as no driver can know.
+Term never(Builder& builder) { return equal(builder.builtin(Builtin::groups_z), 0); }
+
+/// Keeps the trace of an inexact result in the last bit, so that rounding it again is as good as rounding once.
+Term sum_to_odd(const Term& a, const Term& b) {
+  const auto [sum, lost] = two_sum(a, b);
+  const Term bits = sum.as_integer();
+  const Term odd = select(is_negative(bits ^ lost.as_integer()), bits - 1, bits) | 1;
+  return select(less(lost, 0) | greater(lost, 0), odd.as(sum.type), sum);
+}
+
+/// Two halves of 26 bits, whose products are exact.
+std::pair<Term, Term> halves(const Term& value) {
+  const Term high = ((value.as_integer() + (1U << 26U)) & ~low_bits(27)).as(value.type);
+  return {high, value - high};
+}
+
+/// After Boldo and Melquiond: the result, and a value with the sign of what it lost. Nothing in it may overflow or
+/// underflow.
+std::pair<Term, Term> fma_within_range(const Term& a, const Term& b, const Term& c) {
+  const auto [a_high, a_low] = halves(a);
+  const auto [b_high, b_low] = halves(b);
+  const Term product = a * b;
+  const Term lost_of_product = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
+  const auto [sum, lost_of_sum] = two_sum(c, product);
+  const Term rest = sum_to_odd(lost_of_sum, lost_of_product);
+  const Term size = rest.apply(Op::absolute);
+  const auto [result, lost] = two_sum(sum, rest);
+  return {select(greater(size, 0) & less(size, size.like_float(0x1p1023)), result, sum), lost};
+}
+
+/// value * 2^-200. Where that rounds a second time, to a denormal, `lost` settles a tie.
+Term scaled_down(const Term& value, const Term& lost) {
+  const Term rounded = value * value.like_float(0x1p-200);
+  const Term cut = value - rounded * value.like_float(0x1p200);
+  const Term half = value.like_float(0x1p-875);
+  const Term beyond = (equal(cut, half) & greater(lost, 0)) | (equal(cut, -half) & less(lost, 0));
+  return select(beyond, (value + cut) * value.like_float(0x1p-200), rounded);
+}
+
+Term emulated_fma(const Term& a, const Term& b, const Term& c) {
+  if (a.type == Type::f32) return sum_to_odd(a.to(Type::f64) * b.to(Type::f64), c.to(Type::f64)).to(Type::f32);
+  const auto is_over = [](const Term& value, double bound) {
+    return greater(value.apply(Op::absolute), value.like_float(bound));
+  };
+  const auto factor = [&](const Term& down, const Term& up) {
+    return select(down, a.like_float(0x1p-200), select(up, a.like_float(0x1p200), 1));
+  };
+  const Term ordered = greater(a.apply(Op::absolute), b.apply(Op::absolute));
+  const Term large = select(ordered, a, b);
+  const Term small = select(ordered, b, a);
+  const Term huge = is_over(a * b, 0x1p1000);
+  const Term tiny = ~is_over(a * b, 0x1p-800) & ~is_over(c, 0x1p-700);
+  const Term lopsided = is_over(large, 0x1p1000) & ~huge;
+  const Term no = a.builder->truth(false);
+  const auto [scaled, lost] = fma_within_range(large * factor(huge | lopsided, no),
+                                               small * factor(no, tiny) * factor(no, lopsided), c * factor(huge, tiny));
+  const Term result = select(tiny, scaled_down(scaled, lost), scaled * factor(no, huge));
+  // A product that underflows keeps its sign beside a zero.
+  const Term with_zero = select(equal(small, 0), a * b + c, a * b);
+  // An infinite addend outweighs a product that only overflows.
+  const double largest = std::numeric_limits<double>::max();
+  return select(is_over(c, largest) & ~is_over(large, largest) & ~is_nan(a + b), c,
+                select(equal(c, 0), with_zero, result));
+}
+
+/// Returns true if it has replaced the instruction.
+bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction) {
+  auto& in = instruction.operands;
+  // It rounds the product of two constants before it adds.
+  if (instruction.op == Op::fma && in[0].is_constant && in[1].is_constant) {
+    in[0] = select(never(builder), builder.constant(in[0].type, 0), builder.term(in[0]));
+  }
+  // It performs a load whose address all threads share even where no thread runs it.
+  if (instruction.op == Op::load && instruction.access.space != Space::parameter && builder.current() != 0) {
+    in[0] = builder.term(in[0]) + select(never(builder), builder.builtin(Builtin::invocation), 0).to(in[0].type);
+  }
+  // Mesa 22 takes an extended integer for positive in a maximum.
+  if (instruction.op != Op::convert_signed || in[0].type != Type::i32 || instruction.results[0].type != Type::i64)
+    return false;
+  builder.assign(instruction.results[0], pack(builder.term(in[0]), shift_right(builder.term(in[0]), 31, true)));
+  return true;
+}
+
+}  // namespace
+
+void work_around_driver(Kernel& kernel, const Target& target) {
+  if (target.fuses && !target.software) return;
+  Builder builder(kernel);
+  rewrite(builder, [&](Instruction& instruction) {
+    if (instruction.op != Op::fma || target.fuses)
+      return target.software && avoid_lavapipe_faults(builder, instruction);
+    const auto& in = instruction.operands;
+    builder.assign(instruction.results[0], emulated_fma(builder.term(in[0]), builder.term(in[1]), builder.term(in[2])));
+    return true;
+  });
+}
+
+}  // namespace gantry::ptx::passes
