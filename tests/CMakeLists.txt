@@ -71,6 +71,7 @@ add_subdirectory(mutants)
 add_subdirectory(compile)
 add_subdirectory(differential)
 add_subdirectory(kernels)
+add_subdirectory(fuzz)
 add_subdirectory(language)
 add_subdirectory(ptx)
 
