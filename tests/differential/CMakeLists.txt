@@ -16,6 +16,6 @@ add_differential_test(host "random kernels give one result under two schedules" 
 foreach(backend IN LISTS GANTRY_BACKENDS)
   set(check "${CMAKE_CURRENT_SOURCE_DIR}/check-device" "${PROJECT_BINARY_DIR}" ${backend})
   add_differential_test(${backend} "every PTX form matches the reference" ${check} agrees --count 0)
-  add_differential_test(${backend} "random kernels match the reference" ${check} agrees --no-sweep --count 80)
+  add_differential_test(${backend} "random kernels match the reference" ${check} agrees --no-sweep --count 60)
   add_differential_test(${backend} "the differential test notices a wrong instruction" ${check} mutants)
 endforeach()

@@ -112,7 +112,7 @@ int main(int argc, char** argv) try {
   Options options;
   std::uint64_t dumped = 0;
   bool dump_forms = false;
-  const CLI::Validator natural = CLI::NonNegativeNumber;
+  const CLI::Validator natural = CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max());
   app.add_option("device", options.device,
                  "Such as vulkan or cuda:1; cpu is the reference with its threads in reverse");
   app.add_option("--against", options.against, "cpu, or a device")->capture_default_str();

@@ -97,6 +97,7 @@ class Machine {
   void run_block() {
     for (const Space space : {Space::shared, Space::dynamic}) std::ranges::fill(memory_[index(space)], undefined_);
     std::vector<Thread> threads;
+    threads.reserve(program_.block.size());
     for (unsigned i = 0; i < program_.block.size(); ++i) threads.push_back(start_thread(i));
     const std::size_t warps = (threads.size() + 31) / 32;
     while (true) {
