@@ -63,8 +63,11 @@ class NativeStreams final : public backend::NativeStreams {
 template <class Vendor>
 class Device final : public backend::Device {
  public:
-  Device(typename Vendor::Context context, const DeviceProperties& properties, backend::Capabilities capabilities)
-      : context_(context), properties_(properties), capabilities_(std::move(capabilities)), native_streams_(context) {
+  Device(typename Vendor::Context context, DeviceProperties properties, backend::Capabilities capabilities)
+      : context_(context),
+        properties_(std::move(properties)),
+        capabilities_(std::move(capabilities)),
+        native_streams_(context) {
     const Housekeeping<Vendor> scope(context_);
     PriorityRange& range = capabilities_.priorities;
     check<Vendor>(Vendor::api.priority_range(&range.lowest, &range.highest), "reading the range of stream priorities");

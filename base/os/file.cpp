@@ -48,9 +48,8 @@ std::string absolute_path(const std::string& path) {
 std::string folder_for_includes(const std::string& name) {
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::path(name).parent_path();
-  if (is_directory(folder, error)) return absolute_path(folder);
-  const std::filesystem::path current = std::filesystem::current_path(error);
-  return error ? "." : current.string();
+  const std::filesystem::path found = canonical(is_directory(folder, error) ? folder : ".", error);
+  return error ? "." : found.string();
 }
 
 std::string identity_of_file(const std::string& path) {

@@ -30,8 +30,8 @@ bool write_all(const Descriptor& file, std::string_view bytes) noexcept;
 /// As it is, if the working directory is unknown.
 std::string absolute_path(const std::string& path);
 
-/// Where the quoted includes of a source of this name are: its folder, as an absolute path. Code from memory may have a
-/// name with no such folder, and then it is the working directory.
+/// Where the quoted includes of a source of this name are: its folder, as an absolute path with no links. Code from
+/// memory may have a name with no such folder, and then it is the working directory.
 std::string folder_for_includes(const std::string& name);
 
 /// Changes when the file is replaced or written to, and takes no reading. Empty if there is no such file.

@@ -97,6 +97,8 @@ COMPILE_TEST("CUDA C++ and its headers give the same result however they were sa
     const fs::path source = scratch.write(folder + "-k\xC3\xA9rnel (1).cu", sources[i]);
     CHECK(stored_by(device.load_module(source, options)) == static_cast<int>(i));
   }
+  create_directory_symlink(scratch.path() / folder, scratch.path() / "link");
+  CHECK(stored_by(device.load_module(scratch.path() / "link/-k\xC3\xA9rnel (1).cu", options)) == 4);
 }
 
 COMPILE_TEST("an error in CUDA C++ has the file and the line, in a header too") {

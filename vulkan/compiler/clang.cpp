@@ -58,9 +58,10 @@ std::vector<std::string> options_for(const CompileRequest& request, const std::s
   options.insert(options.end(), {"-gline-directives-only", "-fdebug-compilation-dir=.", "-isystem", headers, "-include",
                                  text::join(headers, prelude_name)});
   if (request.fast_math) {
-    // As nvcc's. -ffast-math would also reorder sums and assume that there is no NaN.
-    options.insert(options.end(), {"-D__GANTRY_FAST_MATH__", "-fgpu-flush-denormals-to-zero", "-mllvm",
-                                   "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0"});
+    // Not -ffast-math, which also reorders sums and assumes that there is no NaN. And no flushing of denormals, which
+    // takes extra instructions on Vulkan.
+    options.insert(options.end(),
+                   {"-D__GANTRY_FAST_MATH__", "-mllvm", "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0"});
   }
   for (const std::string& define : request.defines) {
     if (backend::configures_toolchain(define)) options.push_back("-D" + define);
