@@ -20,6 +20,8 @@ constexpr int oldest_major = 19;
 constexpr int newest_major = 40;
 constexpr std::string_view prelude_name = "/gantry_prelude.h";
 constexpr std::string_view instance_prefix = "__gantry_instance_";
+/// What clang calls the line that makes an instance, with the instance after it.
+constexpr std::string_view instance_file = "instantiation of ";
 constexpr std::size_t nowhere = std::string_view::npos;
 
 /// "19.1.7"; empty if the program is no clang.
@@ -54,6 +56,8 @@ std::vector<std::string> options_for(const CompileRequest& request, const std::s
                                    "-Wunused-variable",
                                    "-fno-crash-diagnostics",
                                    "-fno-color-diagnostics"};
+  // A lane may pass a value that it never set to a shuffle. Otherwise clang takes that for proof that it cannot happen.
+  options.insert(options.end(), {"-Xclang", "-no-enable-noundef-analysis"});
   // Always with lines, since a refusal names one.
   options.insert(options.end(), {"-gline-directives-only", "-fdebug-compilation-dir=.", "-isystem", headers, "-include",
                                  text::join(headers, prelude_name)});
@@ -79,7 +83,7 @@ std::string source_for(const CompileRequest& request) {
   source += text::line_directive(name.starts_with("./") ? '.' + name.substr(name.rfind('/')) : name);
   source += request.source.bytes;
   for (std::size_t i = 0; i < request.instantiations.size(); ++i) {
-    source += text::join('\n', text::line_directive("instantiation of " + request.instantiations[i]),
+    source += text::join('\n', text::line_directive(text::join(instance_file, request.instantiations[i])),
                          "__device__ __attribute__((__used__)) auto* ", instance_prefix, i, " = ",
                          request.instantiations[i], ";\n");
   }
@@ -210,6 +214,10 @@ backend::Compiled Clang::compile(const CompileRequest& request) const {
                          {status, text::join("exit status ", status), "reported by clang " + version_},
                          std::move(log)};
     locate_error(failure);
+    if (failure.file.starts_with(instance_file)) {
+      failure.message = text::join("the instantiation '", failure.file.substr(instance_file.size()),
+                                   "' names no single kernel of '", name, "'; check its name and template arguments");
+    }
     throw backend::Failure(std::move(failure));
   }
   restore_file_names(finished.output);
