@@ -19,7 +19,7 @@ void add_compile(CLI::App& app, gantry::cli::CompileCommand& command) {
   add_list("-b,--backend", command.options.backends, "cuda, vulkan; by default all that can")->delimiter(',');
   add_list("-a,--architecture", module.architectures, "Such as sm_90,compute_80")->delimiter(',');
   add_list("-D,--define", module.defines, "NAME or NAME=VALUE");
-  add_list("-I,--include", module.include_paths, "A folder of headers");
+  add_list("-I,--include-path", module.include_paths, "A folder of headers");
   add_list("-i,--instantiate", module.instantiations, "A template kernel, such as 'reduce<float, 256>'");
   compile.add_flag("--fast-math", module.fast_math, "Trade the accuracy of float math for speed");
   compile.add_flag("--line-info", module.line_info, "Keep source lines for profilers");

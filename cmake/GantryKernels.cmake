@@ -12,19 +12,20 @@ function(_gantry_compile output source)
   endif()
   cmake_path(ABSOLUTE_PATH source NORMALIZE)
   set(options "")
-  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
-    if(folder MATCHES "^\\$<")
-      # It may give no folder, or several.
-      list(APPEND options "$<$<BOOL:${folder}>:--include=$<JOIN:${folder},$<SEMICOLON>--include=>>")
-    else()
-      cmake_path(ABSOLUTE_PATH folder NORMALIZE)
-      list(APPEND options "--include=${folder}")
-    endif()
+  set(lists BACKENDS ARCHITECTURES DEFINES INCLUDE_DIRECTORIES INSTANTIATE)
+  set(flags --backend= --architecture= --define= --include-path= --instantiate=)
+  foreach(list flag IN ZIP_LISTS lists flags)
+    foreach(value IN LISTS arg_${list})
+      if(value MATCHES "^\\$<")
+        # It may give no value, or several.
+        list(APPEND options "$<$<NOT:$<STREQUAL:${value},>>:${flag}$<JOIN:${value},$<SEMICOLON>${flag}>>")
+        continue()
+      elseif(list STREQUAL "INCLUDE_DIRECTORIES")
+        cmake_path(ABSOLUTE_PATH value NORMALIZE)
+      endif()
+      list(APPEND options "${flag}${value}")
+    endforeach()
   endforeach()
-  list(TRANSFORM arg_BACKENDS PREPEND --backend=)
-  list(TRANSFORM arg_ARCHITECTURES PREPEND --architecture=)
-  list(TRANSFORM arg_DEFINES PREPEND --define=)
-  list(TRANSFORM arg_INSTANTIATE PREPEND --instantiate=)
   foreach(flag IN ITEMS FAST_MATH LINE_INFO STRICT)
     if(arg_${flag})
       string(TOLOWER "--${flag}" flag)
@@ -43,8 +44,7 @@ function(_gantry_compile output source)
   file(MAKE_DIRECTORY "${folder}")
   add_custom_command(OUTPUT "${output}" DEPENDS "${source}" gantry::cli gantry::gantry ${plugins} DEPFILE "${depfile}"
                      COMMAND ${launcher} "$<TARGET_FILE:gantry::cli>" compile "${source}" -o "${output}"
-                             --depfile "${depfile}" ${options} ${arg_BACKENDS} ${arg_ARCHITECTURES} ${arg_DEFINES}
-                             ${arg_INSTANTIATE}
+                             --depfile "${depfile}" ${options}
                      COMMENT "Compiling kernels ${name}" VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
 
@@ -97,12 +97,13 @@ function(gantry_add_kernels target)
 extern "C" [[gnu::visibility("hidden")]] const std::byte @label@[];
 extern "C" [[gnu::visibility("hidden")]] const unsigned @label@_size;
 
-namespace @arg_NAMESPACE@ {
+// Another target in the program may have a file of the same name, and the linker would keep one function for both.
+namespace @arg_NAMESPACE@::inline unique_@unique@ {
 
 /// A bundle, for `Device::load_module` and `gantry::Requirements`.
 inline std::span<const std::byte> @name@() noexcept { return {@label@, @label@_size}; }
 
-}  // namespace @arg_NAMESPACE@
+}  // namespace @arg_NAMESPACE@::inline unique_@unique@
 ]=])
     file(CONFIGURE OUTPUT "${bundle}.in" @ONLY CONTENT [=[
 // Made by gantry_add_kernels. The digest tells a compiler cache when the bundle has changed.

@@ -91,6 +91,8 @@ function(add_script_test labels name script)
 endfunction()
 
 set(package "${CMAKE_CURRENT_SOURCE_DIR}/package")
+# Only check-install builds it, but clang-tidy needs its compile commands and its generated headers.
+add_subdirectory(package/consumer EXCLUDE_FROM_ALL)
 catch_discover_tests(gantry-unit-tests TEST_PREFIX "host:" PROPERTIES LABELS host TIMEOUT 900)
 add_script_test(host "gantry compile works" "${CMAKE_CURRENT_SOURCE_DIR}/programs/check-compile" "${PROJECT_BINARY_DIR}"
                 ${GANTRY_BACKENDS})

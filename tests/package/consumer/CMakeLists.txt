@@ -1,12 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-find_package(gantry 0.1 REQUIRED)
+if(NOT TARGET gantry::gantry)
+  find_package(gantry 0.1 REQUIRED)
+endif()
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE gantry::gantry)
 
 # The test writes factor.h there.
 add_executable(embedded embedded.cpp)
-target_link_libraries(embedded PRIVATE gantry::gantry)
-gantry_add_kernels(embedded FILES scale.cu NAMESPACE mine INSTANTIATE "scale<int, 100>" DEFINES "OFFSET=(5 + 5)"
+target_link_libraries(embedded PRIVATE gantry::gantry namesake)
+gantry_add_kernels(embedded FILES scale.cu NAMESPACE mine INSTANTIATE "scale<int, 100>"
+                   DEFINES "$<$<CONFIG:Absent>:NEVER>" "OFFSET=(FIVE + 5)" "$<$<NOT:$<CONFIG:Absent>>:FIVE=5>"
                    INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/../my headers" ARCHITECTURES compute_75)
+
+# A library with its own mine::scale().
+add_library(namesake STATIC namesake.cpp)
+gantry_add_kernels(namesake FILES scale.cu NAMESPACE mine INSTANTIATE "scale<int, 100>" DEFINES OFFSET=0
+                   INCLUDE_DIRECTORIES "$<1:${PROJECT_BINARY_DIR}/../my headers>" ARCHITECTURES compute_75)

@@ -3,14 +3,18 @@
 
 #include <gantry/gantry.hpp>
 
+#include "namesake.hpp"
 #include "scale.gantry.hpp"
 
 int main() try {
   const gantry::Device device = gantry::open({.bundle = mine::scale()});
   const gantry::Stream stream = device.create_stream();
-  gantry::Buffer<int> value = stream.upload(std::vector{2});
-  stream.launch(device.load_module(mine::scale()).kernel<void(int*)>("scale<int, 100>"), {}, value);
-  std::printf("the value is %d\n", stream.read(value));
+  const auto scaled_by = [&](std::span<const std::byte> bundle) {
+    gantry::Buffer<int> value = stream.upload(std::vector{2});
+    stream.launch(device.load_module(bundle).kernel<void(int*)>("scale<int, 100>"), {}, value);
+    return stream.read(value);
+  };
+  std::printf("the value is %d and the library's is %d\n", scaled_by(mine::scale()), scaled_by(namesake()));
   return 0;
 } catch (const gantry::Error& error) {
   std::puts(error.what());
