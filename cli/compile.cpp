@@ -30,6 +30,13 @@ ModuleFormat format_of(const std::string& output) {
   return found->second;
 }
 
+/// The file need not exist yet.
+fs::path place_of(const std::string& path) {
+  std::error_code error;
+  const fs::path place = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? fs::path(path) : place;
+}
+
 /// A build that is stopped halfway must not find half a file that looks new. A link or a device is written through.
 void write_whole(const std::string& path, std::string_view bytes) {
   std::error_code error;
@@ -71,6 +78,8 @@ std::string rule_for(const std::string& output, const std::vector<std::string>& 
 
 void run(CompileCommand command, std::ostream& messages) {
   command.options.output = format_of(command.output);
+  if (!command.depfile.empty() && place_of(command.depfile) == place_of(command.output))
+    throw std::runtime_error("the depfile '" + command.depfile + "' is the output too; name another file");
   const Compilation made = compile_file(command.source, command.options);
   for (const std::string& input : made.dependencies) {
     std::error_code absent;
@@ -81,8 +90,7 @@ void run(CompileCommand command, std::ostream& messages) {
   for (const KernelRefusal& refusal : made.refusals) {
     const bool placed = !refusal.error.file.empty();
     messages << (placed ? refusal.error.file + ':' + std::to_string(refusal.error.line) : command.source) << ": "
-             << (command.strict ? "error: " : "warning: ") << refusal.backend << " cannot run '" << refusal.kernel
-             << "': " << refusal.error.message << '\n';
+             << (command.strict ? "error: " : "warning: ") << refusal.error.message << '\n';
   }
   if (command.strict && !made.refusals.empty())
     throw std::runtime_error("nothing was written, since --strict asks that every backend can run every kernel");

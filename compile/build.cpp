@@ -81,14 +81,14 @@ Built build(backend::Compiler& compiler, backend::Cache& cache, CompileRequest r
   Includes includes = scan();
   const Digest key = key_for(request, toolchain, includes);
   if (const auto entry = includes.repeatable ? cache.get(key) : std::nullopt)
-    return {restore(*entry, request.source), std::move(includes.files)};
+    return {restore(*entry, request.source), std::move(includes.files), {}};
 
   request.clean_headers = includes.clean_headers;
   Compiled compiled;
   check(compiler.compile(request, compiled));
   // If a header was saved meanwhile, there is no telling which version the compiler read.
   if (includes.repeatable && scan().digest == includes.digest) store(cache, key, request, compiled);
-  return {std::move(compiled), std::move(includes.files)};
+  return {std::move(compiled), std::move(includes.files), std::move(includes.unfollowed_macro)};
 }
 
 Image image_of(const Compiled& compiled, std::span<const std::string> instantiations) {

@@ -13,6 +13,8 @@ namespace gantry::compile {
 struct Built {
   backend::Compiled compiled;
   std::vector<std::string> headers;
+  /// If not empty, `headers` may lack the one that this macro names.
+  std::string unfollowed_macro;
 };
 
 /// What the compiler makes of the request, from the cache if it has made it before. The request's include paths may be

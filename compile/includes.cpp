@@ -151,6 +151,7 @@ class Scanner {
         follow(other, includer, seen);
       } else {
         result_.repeatable = false;
+        result_.unfollowed_macro = macro;
       }
     }
   }

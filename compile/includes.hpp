@@ -18,6 +18,8 @@ struct Includes {
   /// False if the same files may give other code: one names a header by a macro that cannot be followed, or reads the
   /// clock.
   bool repeatable = true;
+  /// Such a macro, if there is one.
+  std::string unfollowed_macro{};
 };
 
 /// NVRTC does not tell what it read, and no compiler tells where it looked in vain. So this finds the includes itself,

@@ -57,8 +57,14 @@ struct Target {
 };
 
 std::vector<Target> choose_targets(const backend::Code& source, const CompileOptions& options) {
+  std::vector<Backend*> backends = choose_backends(source, options);
+  // Where there is room for one backend only, naming an architecture names its backend.
+  const auto is_unnamed = [&](const Backend* one) { return architectures_of(*one, options.module).empty(); };
+  if (options.output != ModuleFormat::bundle && options.backends.empty() && !std::ranges::all_of(backends, is_unnamed))
+    std::erase_if(backends, is_unnamed);
+
   std::vector<Target> targets;
-  for (Backend* backend : choose_backends(source, options)) {
+  for (Backend* backend : backends) {
     std::vector<std::string> architectures = architectures_of(*backend, options.module);
     if (architectures.empty())
       check(backend->compiler().default_architectures(source.format, options.output, architectures));
@@ -82,6 +88,11 @@ Compilation compile_all(const backend::Code& source, const CompileOptions& optio
   for (const auto& [backend, architecture] : choose_targets(source, options)) {
     compile::Built built = build(*backend, source, options.module, architecture, options.output);
     for (const std::string& header : built.headers) add_once(result.dependencies, header);
+    if (!built.unfollowed_macro.empty()) {
+      add_once(logs, text::join(source.name, ": warning: the header that the macro ", built.unfollowed_macro,
+                                " names is not tracked, so a build will miss changes to it; use a macro that is ",
+                                "plainly \"name.h\""));
+    }
     // The warnings are mostly the same for each architecture.
     if (const auto log = text::trim(built.compiled.log); !log.empty()) add_once(logs, log);
     if (std::ranges::count(made, built.compiled.architecture, &backend::Compiled::architecture) != 0) continue;

@@ -66,13 +66,15 @@ const KernelState& load_kernel(ModuleState& module, const Symbol& symbol) {
 
 [[noreturn]] void refuse_name(const ModuleState& module, std::string_view asked) {
   constexpr std::size_t most_listed = 20;
+  constexpr std::string_view advice =
+      "; name a template's instances when its source is compiled: in ModuleOptions::instantiations, or for a bundle "
+      "with --instantiate or CMake's INSTANTIATE";
   std::vector<std::string> names;
   for (const Symbol& symbol : module.symbols) {
     if (names.size() <= most_listed) names.push_back(names.size() < most_listed ? symbol.name : "and more");
   }
   fail(ErrorCode::not_found, '\'', module.name, "' has no kernel '", asked, "'; it has ",
-       names.empty() ? "none" : text::list(names),
-       asked.ends_with('>') ? "; name a template's instances in ModuleOptions::instantiations" : "");
+       names.empty() ? "none" : text::list(names), asked.ends_with('>') ? advice : "");
 }
 
 /// At least one.

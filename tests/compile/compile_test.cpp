@@ -214,6 +214,7 @@ COMPILE_TEST("a bundle loads from a file and from the program, with no compiler"
     CHECK(stored_by(module, "scaled<float, 3>") == 12);
   }
   refused(not_found, [&] { stored_by(device.load_module(kernels::stores()), "other"); }, "'stores.cu'");
+  refused(not_found, [&] { stored_by(device.load_module(kernels::stores()), "scaled<int, 9>"); }, "--instantiate");
   refused(invalid_module, [&] { device.load_module(bytes_of(embedded).first(100)); }, "at byte 100", "cut short");
   refused(invalid_module, [&] { device.load_module(scratch.write("text.gantry", "some other text")); }, "at byte 0");
   if (vulkan) expect(load_elsewhere(file, "", {{"GANTRY_CLANG", "/absent"}}), {"stored 42;", "started no compiler"});
