@@ -16,6 +16,7 @@ constexpr std::size_t nesting = 128;
 constexpr std::size_t instructions = 500'000;
 /// What those become.
 constexpr std::size_t operations = 8'000'000;
+constexpr std::size_t blocks = 2'000'000;
 /// lavapipe ignores constructs nested deeper than 80, and a loop may take a selection with it.
 constexpr std::size_t loop_depth = 32;
 constexpr std::uint64_t variable_bytes = std::uint64_t{1} << 40U;

@@ -57,7 +57,6 @@ Signature signature_of(const syntax::Function& kernel) {
 
 /// From PTX's model of threads to Vulkan's.
 void lower_threads(ir::Kernel& kernel, bool subgroups) {
-  passes::yield_in_spins(kernel);
   if (!kernel.has(ir::synchronizes)) return;
   if (!passes::converges(kernel, subgroups)) passes::add_rendezvous(kernel, subgroups);
   (subgroups ? passes::warps_on_subgroups : passes::warps_in_lockstep)(kernel);
@@ -68,9 +67,11 @@ Translation compile(const syntax::Module& module, const Signature& signature, co
                     const Shape& shape) {
   ir::Kernel kernel = lower::lower_kernel(module, signature, target, shape);
   passes::simplify(kernel);
+  passes::yield_in_spins(kernel);
   Layout layout = passes::bind_launch(kernel, target, shape);
   passes::resolve_spaces(kernel);
   passes::simplify(kernel);
+  if (!target.subgroups) passes::keep_volatile_in_step(kernel);
   lower_threads(kernel, layout.uses_subgroups);
   passes::legalize_memory(kernel, target);
   passes::simplify(kernel);

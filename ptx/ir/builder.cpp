@@ -109,6 +109,7 @@ Term Builder::snapshot(const Value& value) {
 }
 
 BlockId Builder::new_block() {
+  check_limit(position, kernel_.blocks.size(), limits::blocks, "branches in a kernel");
   kernel_.blocks.push_back({.position = position});
   return static_cast<BlockId>(kernel_.blocks.size() - 1);
 }

@@ -108,7 +108,7 @@ class Builder {
 
   BlockId new_block();
   BlockId current() const noexcept { return current_; }
-  Block& block() const noexcept { return kernel_.blocks[current_]; }
+  Block& block() noexcept { return kernel_.blocks[current_]; }
   void enter(BlockId block) noexcept { current_ = block; }
   void jump(BlockId target);
   void branch(const Value& condition, BlockId yes, BlockId no);

@@ -56,6 +56,7 @@ std::optional<Value> fold(Op op, Type type, std::span<const Value> operands) {
   if (op == Op::select) return a.is_constant ? std::optional(a.is(0) ? b : operands[1]) : std::nullopt;
   if (a.is_constant && (op == Op::copy || op == Op::bitcast)) return Value{type, true, a.bits};
   if (is_float(type) || is_float(a.type)) return std::nullopt;
+  if (operands.size() > 2) return std::nullopt;
   if (a.is_constant && b.is_constant) {
     const std::optional<std::uint64_t> bits = evaluate(op, a, b);
     return bits ? std::optional(Value{type, true, *bits & low_bits(width(type))}) : std::nullopt;

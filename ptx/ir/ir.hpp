@@ -69,8 +69,9 @@ enum class Op : std::uint8_t {
   less_signed,
   less_equal,
   is_nan,
-  count_bits,  ///< This and the next two take 32 bits.
+  count_bits,  ///< This and the next three take 32 bits.
   reverse_bits,
+  insert_bits,  ///< Base, field, start, length.
   highest_bit,  ///< -1 for 0.
   fma,
   absolute,
@@ -117,7 +118,7 @@ constexpr bool is_of_warp(Op op) noexcept { return op >= Op::warp_barrier; }
 enum class Space : std::uint8_t { generic, global, shared, local, parameter, scratch };
 
 /// The high word of a generic address in shared or local memory. No device has such addresses of its own.
-constexpr std::uint32_t generic_tag(Space space) noexcept { return space == Space::shared ? 0x5A000001 : 0x5A000002; }
+constexpr std::uint32_t generic_tag(Space space) noexcept { return space == Space::shared ? 0x5A000001 : 0x5A000101; }
 
 enum class Builtin : std::uint8_t {
   // Resolved by `bind_launch`.

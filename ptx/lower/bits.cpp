@@ -129,7 +129,8 @@ void permute(Step& step) {
   for (unsigned i = 0; i < 4; ++i) {
     const Term selector = control >> (4 * i);
     const Term byte = (bytes >> ((selector & 7) * 8)).low() & 0xFF;
-    result = result | select(equal(selector & 8, 0), byte, (byte >> 7) * 0xFF) << (8 * i);
+    const Term chosen = select(equal(selector & 8, 0), byte, (byte >> 7) * 0xFF);
+    result = step.builder.compute(Op::insert_bits, Type::i32, {result, chosen, result.like(8 * i), result.like(8)});
   }
   step.write(type, result);
 }

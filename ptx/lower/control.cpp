@@ -47,6 +47,13 @@ class CallGraph {
     open_.insert(&function);
     Extent extent{function.body.size() + function.parameters.size()};
     for (const syntax::Statement& statement : function.body) {
+      // Each indexed branch becomes a tree of branches.
+      const auto list = statement.opcode.starts_with("brx") && !statement.operands.empty()
+                            ? Frame::look_up(*statement.scope, statement.operands.back().name)
+                            : std::nullopt;
+      if (list) extent.instructions += list->declaration->targets.size();
+      check_limit(statement.position, extent.instructions, limits::instructions,
+                  "instructions, with the calls inlined");
       if (!is_call(statement)) continue;
       const syntax::Function& callee = callee_of(module_, statement);
       if (open_.contains(&callee))

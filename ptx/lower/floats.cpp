@@ -36,7 +36,11 @@ void divide(Step& step) {
   const Floats floats(step);
   const bool reciprocal = step.name() == "rcp";
   const Term b = floats[reciprocal ? 1 : 2];
-  const Term a = reciprocal ? b.like(1) : floats[1];
+  // On NVIDIA's GPUs, a reciprocal is flushed before it could be rounded up to a normal number.
+  const bool may_flush = floats.modes.flushes() && floats.modes.rounding() != Rounding::nearest;
+  const Term a = !reciprocal ? floats[1]
+                 : may_flush ? select(greater(b.apply(Op::absolute), b.like_float(0x1p126)), b.like(0), 1)
+                             : b.like(1);
   if (step.take("approx")) {
     floats.write(a / b);
   } else {

@@ -21,8 +21,10 @@ void write_sum(Step& step, Scalar type, const Term& a, const Term& b, bool subtr
   const Op op = subtracts ? Op::subtract : Op::add;
   const bool carries_in = step.name().ends_with('c');
   if (!carries_in && type.is_signed() && type.bits == 32 && step.take("sat")) {
-    const Term exact = a.to(Type::i64, true).apply(op, b.to(Type::i64, true));
-    step.write(type, greater_of(lesser_of(exact, INT32_MAX, true), INT32_MIN, true).low());
+    // Not as a clamped 64-bit sum: NVIDIA's driver makes that one instruction, and then reassociates it.
+    const Term wrapped = a.apply(op, b);
+    const Term overflows = is_negative((a ^ wrapped) & (subtracts ? a ^ b : b ^ wrapped));
+    step.write(type, select(overflows, shift_right(a, 31, true) ^ INT32_MAX, wrapped));
     return;
   }
   const Value& flag = step.frame.context.carry;

@@ -111,6 +111,7 @@ class Transfer {
 
   std::vector<Value> load() {
     std::vector<Value> words;
+    words.reserve(word_count());
     for (std::size_t i = 0; i < word_count(); ++i) {
       words.push_back(held_ ? step_.builder.snapshot(held(i)) >> (8 * (offset() % 4))
                             : step_.builder.new_register(Type::i32));

@@ -69,7 +69,7 @@ Term float_to_integer(const Term& whole, Scalar to) {
   const Term beyond = whole.like_float(std::ldexp(1.0, static_cast<int>(to.is_signed() ? to.bits - 1 : to.bits)));
   const Term lowest = whole.like(least(to));
   const bool nan_is_zero = whole.type == Type::f32 && to.bits != 64;
-  const Term for_nan = builder.constant(type, nan_is_zero ? 0 : std::uint64_t{1} << (to.bits - 1));
+  const Term for_nan = builder.constant(type, nan_is_zero ? 0 : greatest({Scalar::Kind::signed_integer, to.bits}) + 1);
   const Term inside = select(less(whole, beyond), whole.to(type, to.is_signed()), greatest(to));
   return select(is_nan(whole), for_nan, select(greater(whole, lowest), inside, least(to)));
 }

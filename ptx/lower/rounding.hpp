@@ -34,6 +34,7 @@ class FloatModes {
  public:
   explicit FloatModes(Step& step);
 
+  bool flushes() const noexcept { return flushes_; }
   Rounding rounding() const noexcept { return rounding_; }
 
   Term read(std::size_t index, Scalar type) const;

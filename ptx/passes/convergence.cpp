@@ -51,7 +51,10 @@ class Meetings {
     bool before_join;
   };
 
-  bool spend() { return steps_ != 0 && --steps_ != 0; }
+  bool spend() {
+    if (steps_ != 0) --steps_;
+    return steps_ != 0;
+  }
 
   static bool cross(const Wait& one, const Wait& other) {
     const Value& mask = one.operation->operands.back();

@@ -7,14 +7,18 @@ namespace gantry::ptx::passes {
 
 using namespace ir;
 
-Divergence::Divergence(const Kernel& kernel, Group group)
-    : kernel_(kernel), group_(group), varying_(kernel), divergent_(kernel.blocks.size()) {
+Divergence::Divergence(const Kernel& kernel, Group group, const Sources& sources)
+    : kernel_(kernel),
+      group_(group),
+      varying_(kernel),
+      divergent_(kernel.blocks.size()),
+      uneven_(kernel.blocks.size()) {
   find_joins();
   find_relevant();
   skips_ = joins_;
   for (const Block& block : kernel.blocks) {
     for (const Instruction& instruction : block.code) {
-      if (varies_by_itself(instruction)) varying_.add(instruction.results);
+      if (sources ? sources(instruction) : varies_by_itself(instruction)) varying_.add(instruction.results);
     }
   }
   const DataFlow::Table reads(kernel, true);
@@ -106,7 +110,9 @@ void Divergence::mark_sides(BlockId block) {
     for (const BlockId next : from.targets) mark_until(next, joins_[block]);
   }
   // Threads that leave a loop at different turns have been apart in all of it.
-  if (from.exit == Exit::repeat) mark_until(from.targets[0], from.targets[1]);
+  if (from.exit != Exit::repeat) return;
+  uneven_[from.targets[0]] = true;
+  mark_until(from.targets[0], from.targets[1]);
 }
 
 /// What is assigned while threads are apart may differ when they are together again.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "ptx/ir/flow.hpp"
@@ -11,16 +12,24 @@ class Divergence {
  public:
   enum class Group { block, warp };
 
-  Divergence(const ir::Kernel& kernel, Group group);
+  using Sources = std::function<bool(const ir::Instruction&)>;
+
+  Divergence(const ir::Kernel& kernel, Group group) : Divergence(kernel, group, {}) {}
+  /// As if only the results of `sources` differed between a block's threads, which tells what depends on those.
+  Divergence(const ir::Kernel& kernel, const Sources& sources) : Divergence(kernel, Group::block, sources) {}
 
   /// Whether some of the group may run the block while others do not.
   bool is_divergent(ir::BlockId block) const { return divergent_[block]; }
+  /// Whether threads may make different numbers of turns of the loop with this header, or not all enter it.
+  bool has_uneven_turns(ir::BlockId header) const { return uneven_[header]; }
   /// Whether the group may take both sides of the block's branch, and it matters.
   bool splits(ir::BlockId block) const;
   /// The first block that all paths from this one reach; the count of blocks if there is none.
   ir::BlockId join(ir::BlockId block) const { return joins_[block]; }
 
  private:
+  Divergence(const ir::Kernel& kernel, Group group, const Sources& sources);
+
   void find_joins();
   void find_relevant();
   bool varies_by_itself(const ir::Instruction& instruction) const;
@@ -36,6 +45,7 @@ class Divergence {
   /// Whether an operation of the group can still be reached.
   std::vector<bool> relevant_;
   std::vector<bool> divergent_;
+  std::vector<bool> uneven_;
   /// A later join that is not yet marked, which keeps marking linear.
   std::vector<ir::BlockId> skips_;
   std::vector<ir::BlockId> unvisited_;

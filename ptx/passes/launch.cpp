@@ -34,7 +34,7 @@ Layout lay_out(const Kernel& kernel, const Target& target, const Shape& shape) {
   layout.reads_dynamic_shared_size = reads(kernel, Builtin::dynamic_shared_bytes);
   layout.static_shared_bytes = static_cast<std::uint32_t>(
       round_up(kernel.shared_bytes, layout.has_dynamic_shared ? kernel.dynamic_shared_alignment : 1));
-  layout.uses_subgroups = target.subgroups && kernel.has(is_of_warp);
+  layout.uses_subgroups = target.subgroups && (kernel.has(is_of_warp) || kernel.has(Op::yield));
   return layout;
 }
 
@@ -121,7 +121,7 @@ Layout bind_launch(Kernel& kernel, const Target& target, const Shape& shape) {
   kernel.shared_bytes =
       std::uint64_t{layout.static_shared_bytes} + (layout.has_dynamic_shared ? shape.dynamic_shared_bytes : 0);
   Binding binding(kernel, layout, shape);
-  if (kernel.threads % warp_size != 0 && kernel.has(is_of_warp)) binding.pad_block();
+  if (kernel.threads % warp_size != 0 && (layout.uses_subgroups || kernel.has(is_of_warp))) binding.pad_block();
   binding.resolve();
   return layout;
 }

@@ -70,6 +70,19 @@ class Lockstep {
 
 }  // namespace
 
+void keep_volatile_in_step(Kernel& kernel) {
+  const auto is_volatile = [](const Instruction& one) {
+    return (one.op == Op::load || one.op == Op::store) && one.access.space == Space::shared &&
+           one.access.sharing == Sharing::strong;
+  };
+  if (kernel.threads == 1 || kernel.find(is_volatile) == nullptr) return;
+  Builder builder(kernel);
+  rewrite(builder, [&](const Instruction& instruction) {
+    if (is_volatile(instruction)) builder.add({Op::yield});
+    return false;
+  });
+}
+
 void warps_in_lockstep(Kernel& kernel) { Lockstep(kernel).run(); }
 
 }  // namespace gantry::ptx::passes

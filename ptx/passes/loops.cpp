@@ -55,7 +55,7 @@ class Shaping {
       if (target_of(edge) != header) targets.push_back(target_of(edge));
     }
     std::ranges::sort(targets);
-    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    targets.erase(std::ranges::unique(targets).begin(), targets.end());
 
     const Term way_out = builder_.new_register(Type::i32);
     for (const Edge& edge : edges) {

@@ -170,6 +170,9 @@ class Legalizing {
     const Access& access = instruction.access;
     if (is_float(type))
       return access.space == Space::global && (type == Type::f32 ? target_.global_add32 : target_.global_add64);
+    // NVIDIA's driver makes loops of the others too, and can miscompile its own.
+    if (access.space == Space::shared && type == Type::i64)
+      return access.atomic == Atomic::compare_exchange || access.atomic == Atomic::exchange;
     return access.atomic != Atomic::increment && access.atomic != Atomic::decrement;
   }
 

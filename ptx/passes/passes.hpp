@@ -10,14 +10,18 @@ namespace gantry::ptx::passes {
 void simplify(ir::Kernel& kernel);
 void remove_dead_code(ir::Kernel& kernel);
 
+/// Makes a loop that polls memory let the block's other threads run, since one of them may be what it waits for.
+void yield_in_spins(ir::Kernel& kernel);
+
 /// Decides where the parameters lie and how threads are numbered, and resolves the built-in values that depend on it.
 Layout bind_launch(ir::Kernel& kernel, const Target& target, const Shape& shape);
 
 /// Gives each generic access its space where that can be told, and otherwise a choice by the address's tag.
 void resolve_spaces(ir::Kernel& kernel);
 
-/// Makes a loop that polls memory let the block's other threads run, since one of them may be what it waits for.
-void yield_in_spins(ir::Kernel& kernel);
+/// Older kernels exchange values within a warp through volatile shared memory alone. Where a warp is not a subgroup,
+/// this has all threads make each such access before any makes the next.
+void keep_volatile_in_step(ir::Kernel& kernel);
 
 /// Whether every barrier and warp operation is sure to find its threads together when the kernel runs as it is.
 bool converges(ir::Kernel kernel, bool subgroups);
@@ -36,7 +40,7 @@ void expand_block_votes(ir::Kernel& kernel);
 /// operand, and each atomic that the device lacks into a loop.
 void legalize_memory(ir::Kernel& kernel, const Target& target);
 
-/// For a software driver, and for one whose fma rounds twice.
+/// Avoids what drivers are known to get wrong.
 void work_around_driver(ir::Kernel& kernel, const Target& target);
 
 /// Gives each loop one way back, an `Exit::repeat`, and one block through which it is left.

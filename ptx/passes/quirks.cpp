@@ -76,7 +76,7 @@ Term emulated_fma(const Term& a, const Term& b, const Term& c) {
 }
 
 /// Returns true if it has replaced the instruction.
-bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction) {
+bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction, const Term& varying_zero) {
   auto& in = instruction.operands;
   // It rounds the product of two constants before it adds.
   if (instruction.op == Op::fma && in[0].is_constant && in[1].is_constant) {
@@ -84,7 +84,7 @@ bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction) {
   }
   // It performs a load whose address all threads share even where no thread runs it.
   if (instruction.op == Op::load && instruction.access.space != Space::parameter && builder.current() != 0) {
-    in[0] = builder.term(in[0]) + select(never(builder), builder.builtin(Builtin::invocation), 0).to(in[0].type);
+    in[0] = builder.term(in[0]) + varying_zero.to(in[0].type);
   }
   // Mesa 22 takes an extended integer for positive in a maximum.
   if (instruction.op != Op::convert_signed || in[0].type != Type::i32 || instruction.results[0].type != Type::i64)
@@ -93,14 +93,36 @@ bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction) {
   return true;
 }
 
+/// NVIDIA's driver can miscompile shifts that it takes for a swap of two bytes. It does not look into an insertion.
+void hide_byte_swaps(Kernel& kernel) {
+  const auto shifts_a_byte = [](const Instruction& one, Op op) {
+    return one.op == op && one.results[0].type == Type::i32 && one.operands[1].is(8);
+  };
+  if (kernel.find([&](const Instruction& one) {
+        return shifts_a_byte(one, Op::shift_right) || shifts_a_byte(one, Op::shift_right_signed);
+      }) == nullptr)
+    return;
+  Builder builder(kernel);
+  rewrite(builder, [&](Instruction& instruction) {
+    if (!shifts_a_byte(instruction, Op::shift_left)) return false;
+    builder.add({Op::insert_bits,
+                 instruction.results,
+                 {builder.word(0), instruction.operands[0], builder.word(8), builder.word(24)}});
+    return true;
+  });
+}
+
 }  // namespace
 
 void work_around_driver(Kernel& kernel, const Target& target) {
+  hide_byte_swaps(kernel);
   if (target.fuses && !target.software) return;
   Builder builder(kernel);
+  // Made before any branch, inside which the driver could know which thread it is.
+  const Term varying_zero = select(never(builder), builder.builtin(Builtin::invocation), 0);
   rewrite(builder, [&](Instruction& instruction) {
     if (instruction.op != Op::fma || target.fuses)
-      return target.software && avoid_lavapipe_faults(builder, instruction);
+      return target.software && avoid_lavapipe_faults(builder, instruction, varying_zero);
     const auto& in = instruction.operands;
     builder.assign(instruction.results[0], emulated_fma(builder.term(in[0]), builder.term(in[1]), builder.term(in[2])));
     return true;

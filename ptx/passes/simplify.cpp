@@ -16,12 +16,15 @@ namespace {
 /// block, any register stands for what was last copied into it, until either is assigned again.
 class Propagation {
  public:
-  explicit Propagation(Kernel& kernel) : known_(kernel.register_count) {
+  explicit Propagation(const Kernel& kernel) : known_(kernel.register_count) {
     for (const Block& block : kernel.blocks) {
       for (const Instruction& instruction : block.code) {
         for (const Value& result : instruction.results) ++known_[result.bits].writes;
       }
     }
+  }
+
+  void run(Kernel& kernel) {
     for (BlockId id = 0; id < kernel.blocks.size(); ++id) visit(id, kernel.blocks[id]);
   }
 
@@ -136,7 +139,7 @@ void simplify(Kernel& kernel) {
     sort_blocks(kernel);
   };
   tidy_flow();
-  Propagation{kernel};
+  Propagation(kernel).run(kernel);
   tidy_flow();
   remove_dead_code(kernel);
 }

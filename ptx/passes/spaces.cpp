@@ -117,8 +117,9 @@ void resolve_spaces(Kernel& kernel) {
   Builder builder(kernel);
   rewrite(builder, [&](const Instruction& instruction) {
     if (instruction.op == Op::to_generic) {
-      builder.assign(instruction.results[0], pack(builder.term(instruction.operands[0]).low(),
-                                                  builder.word(generic_tag(instruction.access.space))));
+      // A pointer may lie just before its array, and come back into it by an offset.
+      const Term offset = builder.term(instruction.operands[0]).low().to(Type::i64, true);
+      builder.assign(instruction.results[0], offset + (std::uint64_t{generic_tag(instruction.access.space)} << 32U));
       return true;
     }
     if (!is_access(instruction.op) || instruction.access.space != Space::generic) return false;

@@ -54,8 +54,8 @@ class Structuring {
     for (BlockId id = 1; id < before.size(); ++id) {
       BlockId common = before[id].back();
       // From the latest, so that a ladder of edges to one block is climbed once.
-      for (auto other = before[id].rbegin(); other != before[id].rend(); ++other) {
-        for (BlockId walker = *other; walker != common;)
+      for (std::size_t other = before[id].size(); other-- > 0;) {
+        for (BlockId walker = before[id][other]; walker != common;)
           (walker > common ? walker : common) = dominators[std::max(walker, common)];
       }
       dominators[id] = common;
@@ -165,9 +165,8 @@ class Structuring {
         ++pending;
       }
     }
-    for (auto child = children_[id].rbegin(); child != children_[id].rend(); ++child) {
-      if (*child != inside[0] && *child != inside[1]) waiting.push_back(*child);
-    }
+    std::ranges::copy_if(children_[id].rbegin(), children_[id].rend(), std::back_inserter(waiting),
+                         [&](BlockId child) { return child != inside[0] && child != inside[1]; });
     return pending + place_arms(condition, inside, nest);
   }
 

@@ -42,6 +42,7 @@ constexpr auto core = std::to_array<Core>({
     {ir::Op::is_nan, OpNop, OpIsNan},
     {ir::Op::count_bits, OpBitCount},
     {ir::Op::reverse_bits, OpBitReverse},
+    {ir::Op::insert_bits, OpBitFieldInsert},
 });
 
 using Extended = std::pair<ir::Op, GLSLstd450>;

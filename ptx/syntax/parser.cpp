@@ -22,7 +22,9 @@ std::string unquoted(std::string_view string) {
   std::string result;
   const auto is_octal = [&](std::size_t at) { return string[at] >= '0' && string[at] <= '7'; };
   for (std::size_t at = 1; at + 1 < string.size(); ++at) {
-    if (string[at] != '\\' || !is_octal(++at)) {
+    const bool escaped = string[at] == '\\';
+    if (escaped) ++at;
+    if (!escaped || !is_octal(at)) {
       result += string[at];
       continue;
     }

@@ -200,9 +200,9 @@ Declaration parse_declarator(Lexer& lexer, Declaration attributes, std::uint64_t
   }
   std::vector<std::uint64_t> strides;
   if (variable.lanes != 1) strides.push_back(variable.type.bytes());
-  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
+  for (; !extents.empty(); extents.pop_back()) {
     strides.insert(strides.begin(), variable.bytes);
-    variable.bytes = times(name.position, variable.bytes, *extent);
+    variable.bytes = times(name.position, variable.bytes, extents.back());
   }
   if (!lexer.accept("=")) return variable;
 

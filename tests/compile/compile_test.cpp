@@ -329,6 +329,27 @@ COMPILE_TEST("a GPU's Vulkan pipelines are kept in the cache") {
   CHECK(entries() == filled);
 }
 
+COMPILE_TEST("a kernel's translation to SPIR-V is kept, and not made again") {
+  if (lacks(ModuleFormat::spirv, [&] { device.load_module(scratch.write("a.spv", "\x03\x02\x23\x07")); })) return;
+  const fs::path source = scratch.write("a.ptx", R"(.version 7.0 .target sm_75 .address_size 64
+      .entry store(.param .u64 out) { .reg .b64 p; ld.param.u64 p, [out]; st.global.u32 [p], 9; })");
+  // An entry is written as a new file, which would replace the one that is linked here.
+  const auto links_of_translations = [&] {
+    std::vector<std::uintmax_t> links;
+    for (const fs::path& entry : entries()) {
+      if (read_file(entry).find("GLSL.std.450") == std::string::npos) continue;
+      links.push_back(hard_link_count(entry));
+      if (links.back() == 1) create_hard_link(entry, scratch.path() / entry.filename());
+    }
+    return links;
+  };
+  expect(load_elsewhere(source), {"stored 9;"});
+  const std::size_t count = links_of_translations().size();
+  CHECK(count != 0);
+  expect(load_elsewhere(source), {"stored 9;"});
+  CHECK(links_of_translations() == std::vector<std::uintmax_t>(count, 2));
+}
+
 COMPILE_TEST("compiling does not depend on the program's signals, descriptors or include variables") {
   if (lacks_compiler()) return;
   const Variables variables{{"GANTRY_CACHE_MEBIBYTES", "0"}, {"CPATH", scratch.write("c/x.h", "").parent_path()}};

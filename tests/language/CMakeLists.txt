@@ -1,6 +1,6 @@
 target_sources(gantry-conformance PRIVATE
-  arithmetic_test.cpp control_test.cpp language.cpp memory_test.cpp warp_test.cpp)
-foreach(name IN ITEMS arithmetic atomics barriers flow memory refused warps)
+  arithmetic_test.cpp control_test.cpp idiom_test.cpp language.cpp memory_test.cpp warp_test.cpp)
+foreach(name IN ITEMS arithmetic atomics barriers flow idioms memory refused warps)
   gantry_add_bundle(gantry-conformance tests/language/${name}.gantry kernels/${name}.cu)
 endforeach()
 # The tests read the lines that refusals name.

@@ -108,6 +108,8 @@ TEST_CASE("PTX past a limit is refused with the limit", "[ptx]") {
   }
   for (std::size_t i = 1; i <= 60; ++i) doubling += join(".func f", i, "() { call f", i - 1, "; call f", i - 1, "; }");
   for (std::size_t i = 1; i <= 20000; ++i) chain += join(".func f", i, "() { call f", i - 1, "; }");
+  past(kernel_with(join("T: .branchtargets A", times(1000, ", A"), "; A: ", times(1000, "brx.idx %r0, T;"))),
+       limits::instructions, "instructions");
   past(kernel_with(loops), limits::loop_depth, "nested loops");
   past(kernel_with("call f60;", doubling), limits::instructions, "inlined");
   past(kernel_with("call f20000;", chain), limits::nesting, "nested calls");

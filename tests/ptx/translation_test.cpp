@@ -92,7 +92,12 @@ TEST_CASE("a loop yields if it polls, and not if it retries", "[ptx]") {
   CHECK(has_rendezvous("L: atom.global.cas.b32 %r2, [%rd0], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra L;", 1));
   CHECK_FALSE(has_rendezvous(
       "L: mov.u32 %r3, %r2; atom.global.cas.b32 %r2, [%rd0], %r3, %r1; setp.ne.u32 %p0, %r2, %r3; @%p0 bra L;", 1));
-  CHECK_FALSE(has_rendezvous("L: atom.global.add.u32 %r2, [%rd0], 1; setp.lt.u32 %p0, %r2, %r0; @%p0 bra L;", 1));
+  CHECK(has_rendezvous(
+      "L: and.b32 %r3, %r2, -2; atom.global.cas.b32 %r2, [%rd0], %r3, 1; setp.ne.u32 %p0, %r2, %r3; @%p0 bra L;", 1));
+  CHECK(has_rendezvous("L: atom.global.add.u32 %r2, [%rd0], 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra L;", 1));
+  CHECK_FALSE(has_rendezvous(join("L: atom.global.min.u32 %r2, [%rd0], %r1; setp.gt.u32 %p1, %r2, %r1; @%p1 ", store,
+                                  "add.u32 %r1, %r1, 256;", divergent, "@%p0 bra L;"),
+                             1));
 }
 
 TEST_CASE("a generic access tests its tag only where the space is in doubt", "[ptx]") {

@@ -1,0 +1,41 @@
+#include <numeric>
+
+#include "tests/language/language.hpp"
+
+using namespace test;
+
+WARP_TEST("idioms", "one lane's atomic stays one lane's when the others broadcast an unset value") {
+  Words expected(1 + 64 * 32);
+  expected[0] = 64;
+  std::fill_n(expected.begin() + 1, 64, 1);
+  expect(expected, "broadcast_ticket", {.block = 64});
+}
+
+LANGUAGE_TEST("idioms", "a generic pointer may start before its shared array") {
+  Words expected(64);
+  std::iota(expected.begin(), expected.end(), 100);
+  expect(expected, "count_from_one", {.block = 64}, true);
+}
+
+LANGUAGE_TEST("idioms", "a null pointer that one thread alone tests is not followed") {
+  expect(Words{5, 0, 0, 0}, "check_in_first_thread", {.block = 64});
+}
+
+WARP_TEST("idioms", "a warp's reduction through volatile shared memory gives the sum") {
+  const Words in = noise(64);
+  expect(Words{std::accumulate(in.begin(), in.end(), 0U)}, "reduce_through_volatile", {.block = 64}, in);
+}
+
+WARP_TEST("idioms", "threads of one block wait for each other in any kind of loop") {
+  for (const char* kernel : {"lock_a_bit", "take_tickets"}) expect(Words{0, 50 * 51 / 2}, kernel, {.block = 50});
+  Words flags(64, 1);
+  flags[0] = 63;
+  expect(flags, "gather_flags", {.block = 64});
+}
+
+LANGUAGE_TEST("idioms", "bytes are swapped by shifts and by selectors") {
+  const Words in = noise(64);
+  Words expected;
+  for (const Word value : in) expected.push_back((value >> 8U & 0x00FF00FFU) | (value << 8U & 0xFF00FF00U));
+  expect(expected, "swap_bytes", {.block = 64}, in);
+}

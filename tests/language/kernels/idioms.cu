@@ -1,0 +1,90 @@
+// Common ways to write things, each of which a compiler or a driver on the way to Vulkan is apt to get wrong.
+
+#include "portable.hpp"
+
+// The other lanes pass a value that they never set.
+__global__ void broadcast_ticket(Word* out) {
+  Word first;
+  if (threadIdx.x % 32 == 0) first = atomicAdd(out, 32);
+  atomicAdd(out + 1 + __shfl_sync(~0U, first, 0) + threadIdx.x % 32, 1);
+}
+
+__global__ void count_from_one(Word* out, bool shared) {
+  __shared__ Word tile[64];
+  tile[threadIdx.x] = 100 + threadIdx.x;
+  __syncthreads();
+  const Word* from_one = shared ? tile - 1 : out + 1;
+  out[threadIdx.x] = from_one[threadIdx.x + 1];
+}
+
+__global__ void check_in_first_thread(Word* out) {
+  if (threadIdx.x != 0) return;
+  const Word* stored = *reinterpret_cast<Word**>(out + 2);
+  out[0] = stored != nullptr ? *stored : 5;
+}
+
+// From before warps had to be synchronized.
+__global__ void reduce_through_volatile(Word* out, const Word* in) {
+  __shared__ Word tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  volatile Word* sums = tile;
+  if (threadIdx.x >= 32) return;
+#pragma unroll
+  for (int distance = 32; distance != 0; distance /= 2) sums[threadIdx.x] += sums[threadIdx.x + distance];
+  if (threadIdx.x == 0) *out = sums[0];
+}
+
+// In these, `out` has a lock or a flag, and then a result. Each gives up rather than spin for ever.
+constexpr int most_spins = 1000000;
+
+__device__ void add_own(volatile Word* sum) {
+  __threadfence();
+  *sum = *sum + threadIdx.x + 1;
+  __threadfence();
+}
+
+__global__ void lock_a_bit(Word* out) {
+  Word seen = 0;
+  for (int spins = 0;; ++spins) {
+    const Word unlocked = seen & ~1U;
+    seen = atomicCAS(out, unlocked, unlocked | 1);
+    if (seen == unlocked) break;
+    if (spins == most_spins) return;
+  }
+  add_own(out + 1);
+  atomicSub(out, 1);
+}
+
+__global__ void take_tickets(Word* out) {
+  __shared__ Word tickets;
+  if (threadIdx.x == 0) tickets = 0;
+  __syncthreads();
+  const Word mine = atomicAdd(&tickets, 1);
+  for (int spins = 0; atomicMax(out, 0) != mine; ++spins) {
+    if (spins == most_spins) return;
+  }
+  add_own(out + 1);
+  atomicExch(out, (mine + 1) % blockDim.x);
+}
+
+// The first thread waits for a flag of each other, in a loop inside the one that waits.
+__global__ void gather_flags(Word* out) {
+  volatile Word* flags = out;
+  if (threadIdx.x != 0) {
+    flags[threadIdx.x] = 1;
+    return;
+  }
+  Word count = 0;
+  for (int spins = 0; count != blockDim.x - 1 && spins < most_spins; ++spins) {
+    count = 0;
+#pragma unroll 1
+    for (Word i = 1; i < blockDim.x; ++i) count += flags[i];
+  }
+  flags[0] = count;
+}
+
+__global__ void swap_bytes(Word* out, const Word* in) {
+  const Word value = in[threadIdx.x];
+  out[threadIdx.x] = (value >> 8 & 0xFF) | (value & 0xFF) << 8 | __byte_perm(value, 0, 0x2344);
+}
