@@ -82,7 +82,7 @@ TEST_CASE("the lockstep form uses no subgroups, and takes shared memory only in 
   const Target lockstep{.subgroups = false};
   const Translated shuffling(kernel_with(join(shuffle, store)), lockstep);
   CHECK(shuffling.count("GroupNonUniform") == 0);
-  CHECK(shuffling.layout.shared_bytes == 256 * 4);
+  CHECK(shuffling.layout.shared_bytes == 1024);
   CHECK_FALSE(shuffling.layout.has_loops);
   CHECK(Translated(kernel_with(join(shuffle, store))).layout.shared_bytes == 0);
   CHECK(Translated(kernel_with(join("bar.sync 0;", store)), lockstep).layout.shared_bytes == 0);
