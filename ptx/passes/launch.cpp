@@ -17,6 +17,14 @@ bool reads(const Kernel& kernel, Builtin which) {
 
 bool is_parameter_load(const Instruction& one) { return one.op == Op::load && one.access.space == Space::parameter; }
 
+/// Older kernels exchange values within a warp through volatile shared memory, and a driver may choose narrow
+/// subgroups.
+bool relies_on_warps(const Instruction& one) {
+  const bool may_be_shared = one.access.space == Space::shared || one.access.space == Space::generic;
+  return is_of_warp(one.op) || one.op == Op::yield ||
+         (one.op == Op::store && one.access.sharing == Sharing::strong && may_be_shared);
+}
+
 Layout lay_out(const Kernel& kernel, const Target& target, const Shape& shape) {
   Layout layout;
   const bool has_variables = reads(kernel, Builtin::variables);
@@ -34,7 +42,7 @@ Layout lay_out(const Kernel& kernel, const Target& target, const Shape& shape) {
   layout.reads_dynamic_shared_size = reads(kernel, Builtin::dynamic_shared_bytes);
   layout.static_shared_bytes = static_cast<std::uint32_t>(
       round_up(kernel.shared_bytes, layout.has_dynamic_shared ? kernel.dynamic_shared_alignment : 1));
-  layout.uses_subgroups = target.subgroups && (kernel.has(is_of_warp) || kernel.has(Op::yield));
+  layout.uses_subgroups = target.subgroups && kernel.find(relies_on_warps) != nullptr;
   return layout;
 }
 

@@ -88,6 +88,11 @@ TEST_CASE("the lockstep form uses no subgroups, and takes shared memory only in 
   CHECK(Translated(kernel_with(join("bar.sync 0;", store)), lockstep).layout.shared_bytes == 0);
 }
 
+TEST_CASE("volatile shared memory gets warps of 32, and a plain kernel the driver's choice", "[ptx]") {
+  CHECK(Translated(kernel_with("st.volatile.shared.u32 [0], %r1;")).layout.uses_subgroups);
+  CHECK_FALSE(Translated(kernel_with("st.shared.u32 [0], %r1; bar.sync 0;")).layout.uses_subgroups);
+}
+
 TEST_CASE("a loop yields if it polls, and not if it retries", "[ptx]") {
   CHECK(has_rendezvous("L: atom.global.cas.b32 %r2, [%rd0], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra L;", 1));
   CHECK_FALSE(has_rendezvous(
