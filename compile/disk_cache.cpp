@@ -57,7 +57,8 @@ struct CloseListing {
 /// With the drafts that killed processes have left. Other files are not ours to count or to remove.
 std::vector<Stored> list_entries(const Descriptor& folder) {
   std::vector<Stored> entries;
-  const std::unique_ptr<DIR, CloseListing> listing(fdopendir(openat(folder.get(), ".", O_RDONLY | O_CLOEXEC)));
+  const int opened = openat(folder.get(), ".", O_RDONLY | O_CLOEXEC);
+  const std::unique_ptr<DIR, CloseListing> listing(opened >= 0 ? fdopendir(opened) : nullptr);
   while (const dirent* file = listing ? readdir(listing.get()) : nullptr) {
     const std::string_view name = file->d_name;
     struct stat status{};

@@ -38,11 +38,11 @@ class Spawner {
   /// Becomes the child's next descriptor.
   const Descriptor& add_file(std::string_view contents) {
     const Descriptor made(memfd_create("gantry", MFD_CLOEXEC));
-    if (!made || !write_all(made, contents) || lseek(made.get(), 0, SEEK_SET) != 0) check(errno);
+    if (!made || !write_all(made, contents) || lseek(made.get(), 0, SEEK_SET) != 0) refuse(errno);
     // Above all of the child's numbers, so that putting one in place never closes another.
     const auto lowest = static_cast<int>(first_attachment + command_.attachments.size());
     const Descriptor& file = files_.emplace_back(fcntl(made.get(), F_DUPFD_CLOEXEC, lowest));
-    if (!file) check(errno);
+    if (!file) refuse(errno);
     check(posix_spawn_file_actions_adddup2(&actions_, file.get(), static_cast<int>(files_.size() - 1)));
     return file;
   }
@@ -73,13 +73,16 @@ class Spawner {
 
   std::string contents_of(const Descriptor& file) const {
     std::optional<std::string> contents = lseek(file.get(), 0, SEEK_SET) == 0 ? read_all(file) : std::nullopt;
-    if (!contents) check(errno);
-    return std::move(contents).value_or("");
+    if (!contents) refuse(errno);
+    return std::move(*contents);
   }
 
  private:
   void check(int error) const {
-    if (error == 0) return;
+    if (error != 0) refuse(error);
+  }
+
+  [[noreturn]] void refuse(int error) const {
     throw Error({ErrorCode::unavailable,
                  text::join("cannot run '", command_.words.front(), "': ", std::generic_category().message(error))});
   }

@@ -130,7 +130,7 @@ void permute(Step& step) {
     const Term selector = control >> (4 * i);
     const Term byte = (bytes >> ((selector & 7) * 8)).low() & 0xFF;
     const Term chosen = select(equal(selector & 8, 0), byte, (byte >> 7) * 0xFF);
-    result = step.builder.compute(Op::insert_bits, Type::i32, {result, chosen, result.like(8 * i), result.like(8)});
+    result = step.builder.compute(Op::insert_bits, Type::i32, {result, chosen, result.like(i) * 8, result.like(8)});
   }
   step.write(type, result);
 }

@@ -80,7 +80,8 @@ DEVICE_TEST("after a fault that the driver reports, every call fails fast, and t
 DEVICE_TEST("a trap in a kernel is a fault of the device", "[process]") {
   if (device.backend() == "vulkan") {
     refused(unsupported, [&] { kernel<void()>("trap"); }, "trap");
-    return skip(device.id() + " refuses kernels that trap");
+    skip(device.id() + " refuses kernels that trap");
+    return;
   }
   const Outcome outcome = scenario("trap");
   CHECK((outcome.status == 0 && outcome.says("first: device_fault CUDA_ERROR_") &&
