@@ -13,11 +13,20 @@
 namespace gantry {
 namespace {
 
-constexpr auto feature_names = std::to_array<std::string_view>(
-    {"concurrent_unified_access", "cooperative_launch", "double_precision", "event_timing", "host_registration",
-     "kernel_loops", "kernel_reflection", "managed_memory", "native_streams", "occupancy"});
-constexpr auto format_names = std::to_array<std::string_view>(
-    {"automatic", "cuda", "ptx", "cubin", "fatbin", "hip", "code_object", "offload_bundle", "glsl", "spirv", "bundle"});
+constexpr auto feature_names = std::to_array<std::string_view>({"cluster_launch",      "concurrent_unified_access",
+                                                                "cooperative_launch",  "dependent_launch",
+                                                                "double_precision",    "driver_pools",
+                                                                "dynamic_parallelism", "event_sharing",
+                                                                "event_timing",        "host_registration",
+                                                                "jit_options",         "kernel_loops",
+                                                                "kernel_reflection",   "linking",
+                                                                "managed_memory",      "memory_sharing",
+                                                                "native_attributes",   "native_streams",
+                                                                "occupancy",           "peer_access",
+                                                                "virtual_memory"});
+constexpr auto format_names =
+    std::to_array<std::string_view>({"automatic", "cuda", "ptx", "cubin", "fatbin", "hip", "code_object",
+                                     "offload_bundle", "glsl", "spirv", "bundle", "object", "library", "bitcode"});
 constexpr auto kind_names = std::to_array<std::string_view>({"discrete", "integrated", "software", "other"});
 constexpr auto lint_names = std::to_array<std::string_view>(
     {"double_precision", "local_memory", "register_spills", "unknown_stack", "verbose_output", "assembly_dump"});

@@ -21,6 +21,9 @@ void add_compile(CLI::App& app, gantry::cli::CompileCommand& command) {
   add_list("-D,--define", module.defines, "NAME or NAME=VALUE");
   add_list("-I,--include-path", module.include_paths, "A folder of headers");
   add_list("-i,--instantiate", module.instantiations, "A template kernel, such as 'reduce<float, 256>'");
+  compile.add_flag("--relocatable", command.options.relocatable, "Make an input for the linker");
+  compile.add_flag("--dynamic-parallelism", module.dynamic_parallelism,
+                   "Let kernels launch kernels; load it with the option of that name");
   compile.add_flag("--fast-math", module.fast_math, "Trade the accuracy of float math for speed");
   compile.add_flag("--line-info", module.line_info, "Keep source lines for profilers");
   const auto add_level = [&](gantry::LintLevel level, const char* help) {

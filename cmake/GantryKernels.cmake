@@ -2,7 +2,7 @@
 
 # Sets the names of the options, and the command's flag for each list. A later lint setting beats an earlier one.
 macro(_gantry_name_options)
-  set(switches FAST_MATH LINE_INFO STRICT)
+  set(switches DYNAMIC_PARALLELISM FAST_MATH LINE_INFO RELOCATABLE STRICT)
   set(lists BACKENDS ARCHITECTURES DEFINES INCLUDE_DIRECTORIES INSTANTIATE ALLOW WARN DENY FORBID)
   set(flags --backend= --architecture= --define= --include-path= --instantiate= --allow= --warn= --deny= --forbid=)
 endmacro()

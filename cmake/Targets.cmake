@@ -62,6 +62,8 @@ function(gantry_add_compiled_data target output source)
   file(MAKE_DIRECTORY "${folder}")
   add_custom_command(OUTPUT "${path}" DEPENDS "${source}" VERBATIM
                      COMMAND ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${path}")
+  # An object file would otherwise be linked into the target.
+  set_source_files_properties("${path}" PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(${target} PRIVATE "${path}")
 endfunction()
 

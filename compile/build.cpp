@@ -50,7 +50,7 @@ Digest key_for(const CompileRequest& request, const backend::Toolchain& toolchai
   return Hasher()
       .add("compiled", *core, toolchain.identity, request.architecture, name(request.output))
       .add(name(source.format), source.name, source.bytes, source.line_info, includes.digest)
-      .add(request.defines, request.include_paths, request.fast_math, request.instantiations)
+      .add(request.defines, request.include_paths, request.fast_math, request.instantiations, request.relocatable)
       .add(listings.verbose_output, listings.assembly_dump)
       .digest();
 }
@@ -63,8 +63,9 @@ void store(backend::Cache& cache, const Digest& key, const CompileRequest& reque
 Built restore(std::string_view entry, const backend::Code& source) {
   Bundle bundle = read_bundle(entry, "in the cache");
   Image& image = bundle.images.at(0);
-  Compiled compiled{{image.format, source.name, std::string(image.code), image.line_info},
-                    std::string(image.architecture)};
+  Compiled compiled;
+  compiled.code = {image.format, source.name, std::string(image.code), image.line_info};
+  compiled.architecture = image.architecture;
   for (const Instantiation& instance : image.instantiations) compiled.symbols.emplace_back(instance.symbol);
   compiled.log = bundle.images.at(1).code;
   return {std::move(compiled), std::move(image.survey)};

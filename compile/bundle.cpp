@@ -39,8 +39,8 @@ void append_survey(std::string& to, const Survey& survey) {
 
 /// Only a binary or PTX is ever loaded from a bundle: it needs no compiler, and holds no other bundle.
 ModuleFormat format_called(std::string_view called) {
-  for (const ModuleFormat format :
-       {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin, ModuleFormat::code_object, ModuleFormat::spirv}) {
+  for (const ModuleFormat format : {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin,
+                                    ModuleFormat::code_object, ModuleFormat::spirv, ModuleFormat::bitcode}) {
     if (name(format) == called) return format;
   }
   return ModuleFormat::automatic;

@@ -1,5 +1,6 @@
 #include "compile/format.hpp"
 
+#include <ar.h>
 #include <elf.h>
 
 #include <algorithm>
@@ -21,6 +22,8 @@ using Sign = std::pair<std::string_view, ModuleFormat>;
 constexpr auto magic_numbers = std::to_array<Sign>({{ELFMAG, cubin},
                                                     {"\x50\xED\x55\xBA", fatbin},
                                                     {"\x03\x02\x23\x07", spirv},
+                                                    {ARMAG, library},
+                                                    {"BC\xC0\xDE", bitcode},
                                                     {bundle_magic, bundle},
                                                     {offload_bundle_magic, offload_bundle},
                                                     {compressed_offload_bundle_magic, offload_bundle}});
@@ -35,19 +38,23 @@ constexpr auto extensions = std::to_array<Sign>({{".cu", cuda},
                                                  {".hsaco", code_object},
                                                  {".hipfb", offload_bundle},
                                                  {".spv", spirv},
+                                                 {".o", object},
+                                                 {".a", library},
+                                                 {".bc", bitcode},
                                                  {".gantry", bundle}});
 
 bool is_binary(ModuleFormat format) {
-  return format == cubin || format == fatbin || format == code_object || format == offload_bundle || format == spirv;
+  return format == cubin || format == fatbin || format == code_object || format == offload_bundle || format == spirv ||
+         format == object || format == library || format == bitcode;
 }
 
 ModuleFormat by_magic_number(std::string_view bytes) {
   const auto* found =
       std::ranges::find_if(magic_numbers, [&](const Sign& sign) { return bytes.starts_with(sign.first); });
   if (found == magic_numbers.end()) return automatic;
-  const bool is_amds =
-      found->second == cubin && read_at<Elf64_Half>(bytes, offsetof(Elf64_Ehdr, e_machine)) == EM_AMDGPU;
-  return is_amds ? code_object : found->second;
+  if (found->second != cubin) return found->second;
+  const auto machine = read_at<Elf64_Half>(bytes, offsetof(Elf64_Ehdr, e_machine));
+  return machine == EM_AMDGPU ? code_object : machine == EM_X86_64 || machine == EM_AARCH64 ? object : cubin;
 }
 
 ModuleFormat by_extension(std::string_view name) {
@@ -88,11 +95,25 @@ bool is_whole_fatbin(std::string_view bytes) {
   return header_size && payload_size && holds(bytes, *header_size, *payload_size);
 }
 
-/// SPIR-V states no length; the Vulkan backend validates it in full. An offload bundle's reader checks that.
+/// Each member has a header, with its size in decimal digits, and starts at an even offset.
+bool is_whole_archive(std::string_view bytes) {
+  for (std::uint64_t at = SARMAG; at < bytes.size(); at += at % 2) {
+    if (!holds(bytes, at, sizeof(ar_hdr))) return false;
+    std::string_view digits = bytes.substr(at + offsetof(ar_hdr, ar_size), sizeof(ar_hdr::ar_size));
+    const auto size = static_cast<std::uint64_t>(text::take_number(digits).value_or(-1));
+    at += sizeof(ar_hdr);
+    if (!holds(bytes, at, size)) return false;
+    at += size;
+  }
+  return true;
+}
+
+/// SPIR-V and bitcode state no length, and their readers validate them in full. An offload bundle's reader checks that.
 bool is_whole(const backend::Code& code) {
-  if (code.format == cubin || code.format == code_object) return is_whole_elf(code.bytes);
+  if (code.format == cubin || code.format == code_object || code.format == object) return is_whole_elf(code.bytes);
+  if (code.format == library) return is_whole_archive(code.bytes);
   if (code.format == fatbin) return is_whole_fatbin(code.bytes);
-  return code.format != spirv || code.bytes.size() % 4 == 0;
+  return (code.format != spirv && code.format != bitcode) || code.bytes.size() % 4 == 0;
 }
 
 backend::Status refuse(const backend::Code& code, std::string_view reason) {

@@ -135,8 +135,12 @@ std::string host_part_at(std::string_view source, int line) {
 void blame_host_code(ErrorDetails& failure, const backend::Code& source, const backend::Toolchain& toolchain) {
   constexpr std::string_view advice = "move the host code to a .cpp file, or put it under #ifndef __CUDA_ARCH__";
   if (failure.code != ErrorCode::compilation_failed || source.format != ModuleFormat::cuda) return;
-  if (failure.log.find("Unresolved extern function") != nowhere)
+  const auto says = [&](std::string_view words) { return failure.log.find(words) != nowhere; };
+  if (says("extern function 'cudaGetParameterBuffer") || says("reference to __global__ function")) {
+    failure.message += ": if a kernel launches a kernel, that needs ModuleOptions::dynamic_parallelism";
+  } else if (says("Unresolved extern function")) {
     failure.message += text::join(": a function has no definition; if a global points to a host function, ", advice);
+  }
   if (failure.line < 1) return;
   if (const std::string_view header = missing_header(first_error(failure.log)); is_host_header(header)) {
     failure.message += text::join(": <", header, "> is a header for the host; with that include, ", advice);

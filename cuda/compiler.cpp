@@ -64,6 +64,8 @@ class Compiler final : public backend::Compiler {
     return source == cuda && (output == automatic || output == bundle || output == ptx || output == cubin);
   }
 
+  bool has_dynamic_parallelism() const noexcept override { return true; }
+
   Status describe(ModuleFormat source, backend::Toolchain& toolchain) noexcept override {
     return guarded([&] {
       if (source == ModuleFormat::cuda) toolchain = toolkit_.get(cache_).toolchain;

@@ -1,10 +1,9 @@
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "backends/driver/kernel.hpp"
+#include "cuda/jit.hpp"
+#include "cuda/launch.hpp"
 #include "cuda/vendor.hpp"
 
 namespace gantry::cuda {
@@ -15,21 +14,6 @@ using backend::Status;
 using Housekeeping = driver::Housekeeping<Vendor>;
 
 constexpr auto& api = Vendor::api;
-
-/// The assembler writes "ptxas application ptx input, line 12; error   : ...".
-void locate_error(ErrorDetails& failure, const std::string& file) {
-  constexpr std::string_view before = ", line ";
-  for (std::string_view line : text::split(failure.log, '\n')) {
-    const std::size_t at = line.find(before);
-    if (at == std::string_view::npos) continue;
-    line.remove_prefix(at + before.size());
-    const auto number = text::take_number(line);
-    if (!number || line.starts_with("; warning")) continue;
-    failure.file = file;
-    failure.line = *number;
-    return;
-  }
-}
 
 std::vector<backend::Parameter> parameters_of(CUkernel kernel) {
   std::vector<backend::Parameter> parameters;
@@ -48,10 +32,10 @@ std::vector<backend::Parameter> parameters_of(CUkernel kernel) {
 class Module final : public backend::Module {
  public:
   Module(CUcontext context, const DeviceProperties& device, const backend::Code& code)
-      : context_(context), device_(device) {
+      : context_(context), device_(device), jit_(code, JitArguments::Logs::kept) {
     const Housekeeping scope(context_);
-    CUresult result = api.library_load(&library_, code.bytes.c_str(), option_names_.data(), option_values_.data(),
-                                       static_cast<unsigned>(option_names_.size()), nullptr, nullptr, 0);
+    CUresult result =
+        api.library_load(&library_, code.bytes.c_str(), jit_.names(), jit_.values(), jit_.count(), nullptr, nullptr, 0);
     if (result == CUDA_SUCCESS) {
       // Loading is lazy. Forcing it makes a bad module an error here, and not at some later call.
       CUmodule module = nullptr;
@@ -59,10 +43,7 @@ class Module final : public backend::Module {
       if (result == CUDA_SUCCESS) return;
       api.library_unload(library_);
     }
-    ErrorDetails failure = driver::failure_of<Vendor>(result, text::join("loading '", code.name, '\''));
-    failure.log = log_.data();
-    if (code.format == ModuleFormat::ptx) locate_error(failure, code.name);
-    throw backend::Failure(std::move(failure));
+    throw backend::Failure(jit_.failure(result, text::join("loading '", code.name, '\''), code));
   }
 
   ~Module() override {
@@ -93,8 +74,7 @@ class Module final : public backend::Module {
       CUfunction loaded = nullptr;
       check(api.library_kernel(&kernel, library_, symbol.c_str()), text::join("finding the kernel '", symbol, '\''));
       check(api.kernel_function(&loaded, kernel), text::join("loading the kernel '", symbol, '\''));
-      found = std::make_unique<driver::Kernel<Vendor>>(context_, loaded, reinterpret_cast<CUfunction>(kernel),
-                                                       backend::KernelInfo{parameters_of(kernel)}, device_);
+      found = make_kernel(context_, loaded, reinterpret_cast<CUfunction>(kernel), {parameters_of(kernel)}, device_);
     });
   }
 
@@ -107,14 +87,12 @@ class Module final : public backend::Module {
     });
   }
 
+  std::string_view log() const noexcept override { return jit_.information(); }
+
  private:
   CUcontext context_;
   const DeviceProperties& device_;
-  // The driver keeps the options for whenever it assembles the code, so they live as long as the library.
-  std::array<char, 16384> log_{};
-  std::array<CUjit_option, 2> option_names_{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in the place of a pointer.
-  std::array<void*, 2> option_values_{log_.data(), reinterpret_cast<void*>(log_.size() - 1)};
+  JitArguments jit_;
   CUlibrary library_ = nullptr;
 };
 

@@ -79,6 +79,8 @@ Toolkit::Toolkit(backend::Cache& cache) : library(find_library(cache)) {
                {backend::installed_header(home, backend::implied_header)}};
 }
 
+std::string Toolkit::beside_nvrtc(std::string_view name) const { return text::join(folder_of(library), '/', name); }
+
 Nvrtc::Nvrtc(const Toolkit& toolkit) : toolkit_(toolkit) {
   const os::SharedLibrary library(toolkit.library);
   if (!library) fail(ErrorCode::unavailable, library.error());
@@ -98,7 +100,7 @@ Nvrtc::Nvrtc(const Toolkit& toolkit) : toolkit_(toolkit) {
   architectures_.resize(static_cast<std::size_t>(count));
   check(api_.architectures(architectures_.data()));
   // NVRTC opens this by its bare name, which fails unless it is on the loader's path or already open.
-  const os::SharedLibrary builtins(text::join(folder_of(toolkit.library), "/libnvrtc-builtins.so.", major, '.', minor));
+  const os::SharedLibrary builtins(toolkit.beside_nvrtc(text::join("libnvrtc-builtins.so.", major, '.', minor)));
 }
 
 backend::Compiled Nvrtc::compile(const backend::CompileRequest& request, const std::string& architecture) const {
@@ -146,6 +148,7 @@ std::vector<std::string> Nvrtc::options_for(const backend::CompileRequest& reque
   // For the lints. NVRTC's own cache would give the code without what ptxas says of it.
   options.emplace_back("--ptxas-options=--verbose");
   if (has_cache_) options.emplace_back("--no-cache");
+  if (request.relocatable) options.emplace_back("--relocatable-device-code=true");
   if (request.fast_math) options.insert(options.end(), {"--use_fast_math", "--define-macro=__GANTRY_FAST_MATH__"});
   if (request.source.line_info) options.emplace_back("--generate-line-info");
   for (const std::string& define : request.defines) {

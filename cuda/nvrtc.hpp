@@ -35,6 +35,9 @@ struct Toolkit {
   /// Throws a `Failure` that says what to install.
   explicit Toolkit(backend::Cache& cache);
 
+  /// The path that a file of this name would have.
+  std::string beside_nvrtc(std::string_view name) const;
+
   std::string library;
   /// Gantry's stand-ins for the standard library come before the toolkit's headers.
   backend::Toolchain toolchain;

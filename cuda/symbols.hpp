@@ -79,6 +79,38 @@
   X(allocate_managed, cuMemAllocManaged, 6000)                               \
   X(advise, cuMemAdvise, 8000)                                               \
   X(prefetch, cuMemPrefetchAsync, 8000)                                      \
+  X(pointer_attribute, cuPointerGetAttribute, 4000)                          \
+  X(default_pool, cuDeviceGetDefaultMemPool, 11020)                          \
+  X(pool_create, cuMemPoolCreate, 11020)                                     \
+  X(pool_destroy, cuMemPoolDestroy, 11020)                                   \
+  X(pool_allocate, cuMemAllocFromPoolAsync, 11020)                           \
+  X(free_in_order, cuMemFreeAsync, 11020)                                    \
+  X(pool_get_attribute, cuMemPoolGetAttribute, 11020)                        \
+  X(pool_set_attribute, cuMemPoolSetAttribute, 11020)                        \
+  X(pool_trim, cuMemPoolTrimTo, 11020)                                       \
+  X(granularity, cuMemGetAllocationGranularity, 10020)                       \
+  X(reserve, cuMemAddressReserve, 10020)                                     \
+  X(unreserve, cuMemAddressFree, 10020)                                      \
+  X(pages_create, cuMemCreate, 10020)                                        \
+  X(pages_release, cuMemRelease, 10020)                                      \
+  X(map, cuMemMap, 10020)                                                    \
+  X(unmap, cuMemUnmap, 10020)                                                \
+  X(set_access, cuMemSetAccess, 10020)                                       \
+  X(share_memory, cuIpcGetMemHandle, 4010)                                   \
+  X(open_memory, cuIpcOpenMemHandle, 11000)                                  \
+  X(close_memory, cuIpcCloseMemHandle, 4010)                                 \
+  X(share_event, cuIpcGetEventHandle, 4010)                                  \
+  X(open_event, cuIpcOpenEventHandle, 4010)                                  \
+  X(can_access_peer, cuDeviceCanAccessPeer, 4000)                            \
+  X(enable_peer, cuCtxEnablePeerAccess, 4000)                                \
+  X(disable_peer, cuCtxDisablePeerAccess, 4000)                              \
+  X(link_create, cuLinkCreate, 6050)                                         \
+  X(link_add, cuLinkAddData, 6050)                                           \
+  X(link_complete, cuLinkComplete, 5050)                                     \
+  X(link_destroy, cuLinkDestroy, 5050)                                       \
+  X(launch_with_attributes, cuLaunchKernelEx, 11060)                         \
+  X(most_cluster_blocks, cuOccupancyMaxPotentialClusterSize, 11070)          \
+  X(active_clusters, cuOccupancyMaxActiveClusters, 11070)                    \
   X(launch_cooperative_kernel, cuLaunchCooperativeKernel, 9000)              \
   X(library_kernel_count, cuLibraryGetKernelCount, 12040)                    \
   X(library_kernels, cuLibraryEnumerateKernels, 12040)                       \
@@ -93,6 +125,10 @@ struct Symbols {
   GANTRY_CUDA_REQUIRED(GANTRY_DECLARE)
   GANTRY_CUDA_OPTIONAL(GANTRY_DECLARE)
 #undef GANTRY_DECLARE
+
+  bool can_link() const noexcept {
+    return link_create != nullptr && link_add != nullptr && link_complete != nullptr && link_destroy != nullptr;
+  }
 
   bool can_reflect() const noexcept {
     return library_kernel_count != nullptr && library_kernels != nullptr && kernel_name != nullptr &&

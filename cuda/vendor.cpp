@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "cuda/launch.hpp"
+
 namespace gantry::cuda {
 namespace {
 
@@ -25,6 +27,7 @@ constexpr auto neutral_codes = std::to_array<Mapping>({
     {CUDA_ERROR_NO_BINARY_FOR_GPU, invalid_module},
     {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, limit_exceeded},
     {CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, limit_exceeded},
+    {CUDA_ERROR_INVALID_CLUSTER_SIZE, limit_exceeded},
     // The context is unusable after these.
     {CUDA_ERROR_ILLEGAL_ADDRESS, device_fault},
     {CUDA_ERROR_LAUNCH_TIMEOUT, device_fault},
@@ -65,8 +68,12 @@ void Vendor::complete(DeviceProperties& properties, CUdevice device) {
   properties.limits.max_parameter_bytes = capability.major >= 7 && installed_driver_version() >= 12010 ? 32764 : 4096;
 }
 
-backend::Capabilities Vendor::capabilities() {
-  backend::Capabilities capabilities{.formats = {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin}};
+backend::Capabilities Vendor::capabilities(const DeviceProperties& device) {
+  backend::Capabilities capabilities{{Feature::jit_options},
+                                     {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin}};
+  if (api.can_link()) capabilities.features.push_back(Feature::dynamic_parallelism);
+  if (has_clusters(device)) capabilities.features.push_back(Feature::cluster_launch);
+  if (has_dependent_launch(device)) capabilities.features.push_back(Feature::dependent_launch);
   if (api.can_reflect()) capabilities.features.push_back(Feature::kernel_reflection);
   return capabilities;
 }

@@ -25,10 +25,18 @@ struct Vendor {
   using GraphExec = CUgraphExec;
   using Function = CUfunction;
   using Pointer = CUdeviceptr;
-  using FillPointer = CUdeviceptr;
+  using DevicePointer = CUdeviceptr;
   using FillWord = unsigned;
   using CaptureMode = CUstreamCaptureMode;
   using CaptureId = cuuint64_t;
+  using PointerAttribute = CUpointer_attribute;
+  using Pool = CUmemoryPool;
+  using PoolProperties = CUmemPoolProps;
+  using Pages = CUmemGenericAllocationHandle;
+  using PagesProperties = CUmemAllocationProp;
+  using Access = CUmemAccessDesc;
+  using MemoryTicket = CUipcMemHandle;
+  using EventTicket = CUipcEventHandle;
   using NativeStream = driver::NativeStream<Vendor>;
 
   static constexpr Result success = CUDA_SUCCESS;
@@ -36,11 +44,14 @@ struct Vendor {
   static constexpr Result invalid_device = CUDA_ERROR_INVALID_DEVICE;
   static constexpr Result no_such_limit = CUDA_ERROR_UNSUPPORTED_LIMIT;
   static constexpr Result capturing_implicitly = CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  static constexpr Result peer_is_enabled = CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
   static constexpr auto not_capturing = CU_STREAM_CAPTURE_STATUS_NONE;
   static constexpr CaptureMode capture_relaxed = CU_STREAM_CAPTURE_MODE_RELAXED;
   static constexpr CaptureMode capture_thread_local = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
   static constexpr unsigned stream_non_blocking = CU_STREAM_NON_BLOCKING;
   static constexpr unsigned event_without_timing = CU_EVENT_DISABLE_TIMING;
+  static constexpr unsigned event_between_processes = CU_EVENT_INTERPROCESS;
+  static constexpr unsigned open_with_peer_access = CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS;
   static constexpr unsigned host_portable_and_mapped = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
   static constexpr unsigned host_write_combined = CU_MEMHOSTALLOC_WRITECOMBINED;
   static constexpr unsigned register_portable_and_mapped = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
@@ -50,6 +61,19 @@ struct Vendor {
   static constexpr std::array advice{CU_MEM_ADVISE_SET_READ_MOSTLY,        CU_MEM_ADVISE_UNSET_READ_MOSTLY,
                                      CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION,
                                      CU_MEM_ADVISE_SET_ACCESSED_BY,        CU_MEM_ADVISE_UNSET_ACCESSED_BY};
+  static constexpr std::array pool_attributes{CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES,
+                                              CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
+                                              CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
+                                              CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                                              CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+                                              CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH,
+                                              CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+                                              CU_MEMPOOL_ATTR_USED_MEM_HIGH};
+  static constexpr auto allocation_pinned = CU_MEM_ALLOCATION_TYPE_PINNED;
+  static constexpr auto location_device = CU_MEM_LOCATION_TYPE_DEVICE;
+  static constexpr auto granularity_minimum = CU_MEM_ALLOC_GRANULARITY_MINIMUM;
+  static constexpr auto access_read = CU_MEM_ACCESS_FLAGS_PROT_READ;
+  static constexpr auto access_read_write = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
   static constexpr auto function_max_threads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
   static constexpr auto function_static_shared = CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
   static constexpr auto function_registers = CU_FUNC_ATTRIBUTE_NUM_REGS;
@@ -58,6 +82,7 @@ struct Vendor {
   static constexpr auto function_ptx_version = CU_FUNC_ATTRIBUTE_PTX_VERSION;
   static constexpr auto function_binary_version = CU_FUNC_ATTRIBUTE_BINARY_VERSION;
   static constexpr auto limit_printf_bytes = CU_LIMIT_PRINTF_FIFO_SIZE;
+  static constexpr bool has_launch_attributes = true;
   static constexpr bool orders_replays = true;
   static constexpr bool polls_for_events = false;
   static constexpr driver::Attributes<CUdevice_attribute> attributes{
@@ -67,6 +92,8 @@ struct Vendor {
       .host_registration = CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED,
       .managed_memory = CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY,
       .concurrent_managed_access = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+      .memory_pools = CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+      .virtual_memory = CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
       .multiprocessors = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
       .resident_threads = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
       .multiprocessor_shared_bytes = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
@@ -116,8 +143,10 @@ struct Vendor {
 
   static std::string start();
   static void complete(DeviceProperties& properties, CUdevice device);
-  static backend::Capabilities capabilities();
+  static backend::Capabilities capabilities(const DeviceProperties& device);
   static Context open(CUdevice device);
+  static std::unique_ptr<backend::Linker> linker(Context context, const DeviceProperties& device);
+  static Result launch_with_attributes(Function function, const backend::Launch& launch, Stream stream) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
   static Result attach(Stream stream, backend::Address start, Attachment attachment) noexcept;
   static Result prefer_cache(Function function, CachePreference preference) noexcept;

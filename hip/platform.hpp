@@ -7,6 +7,7 @@
 
 #include "backends/contract/cache.hpp"
 #include "backends/contract/compiler.hpp"
+#include "backends/contract/linker.hpp"
 #include "hip/symbols.hpp"
 
 // What HIP's API leaves to the platform under it: where the runtime is, and the compiler and its code. hip/amd/ has
@@ -39,6 +40,9 @@ struct Signature {
 
 /// Loads code onto the current device, and gives its kernels. The code must outlive the module.
 std::vector<Signature> load(hipModule_t& module, const backend::Code& code, const DeviceProperties& device);
+
+/// Null if the platform has none.
+std::unique_ptr<backend::Linker> linker(int device);
 
 bool prints(const backend::Code& code) noexcept;
 

@@ -72,12 +72,42 @@
   X(allocate_managed, hipMallocManaged)                                  \
   X(advise, hipMemAdvise)                                                \
   X(prefetch, hipMemPrefetchAsync)                                       \
+  X(pointer_attribute, hipPointerGetAttribute)                           \
+  X(default_pool, hipDeviceGetDefaultMemPool)                            \
+  X(pool_create, hipMemPoolCreate)                                       \
+  X(pool_destroy, hipMemPoolDestroy)                                     \
+  X(pool_allocate, hipMallocFromPoolAsync)                               \
+  X(free_in_order, hipFreeAsync)                                         \
+  X(pool_get_attribute, hipMemPoolGetAttribute)                          \
+  X(pool_set_attribute, hipMemPoolSetAttribute)                          \
+  X(pool_trim, hipMemPoolTrimTo)                                         \
+  X(granularity, hipMemGetAllocationGranularity)                         \
+  X(reserve, hipMemAddressReserve)                                       \
+  X(unreserve, hipMemAddressFree)                                        \
+  X(pages_create, hipMemCreate)                                          \
+  X(pages_release, hipMemRelease)                                        \
+  X(map, hipMemMap)                                                      \
+  X(unmap, hipMemUnmap)                                                  \
+  X(set_access, hipMemSetAccess)                                         \
+  X(share_memory, hipIpcGetMemHandle)                                    \
+  X(open_memory, hipIpcOpenMemHandle)                                    \
+  X(close_memory, hipIpcCloseMemHandle)                                  \
+  X(share_event, hipIpcGetEventHandle)                                   \
+  X(open_event, hipIpcOpenEventHandle)                                   \
+  X(can_access_peer, hipDeviceCanAccessPeer)                             \
+  X(enable_peer, hipDeviceEnablePeerAccess)                              \
+  X(disable_peer, hipDeviceDisablePeerAccess)                            \
   X(launch_cooperative_kernel, hipModuleLaunchCooperativeKernel)
 // clang-format on
 
 #define GANTRY_HIP_QUOTE(symbol) #symbol
 
 namespace gantry::hip {
+namespace one_type {
+
+/// Hides the template that overloads it, which would leave it with no one type. It is never defined.
+hipError_t hipMallocFromPoolAsync(void**, size_t, hipMemPool_t, hipStream_t);  // NOLINT(readability-*)
+static_assert(requires { static_cast<decltype(&hipMallocFromPoolAsync)>(&::hipMallocFromPoolAsync); });
 
 struct Symbols {
 #define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -85,5 +115,9 @@ struct Symbols {
   GANTRY_HIP_OPTIONAL(GANTRY_DECLARE)
 #undef GANTRY_DECLARE
 };
+
+}  // namespace one_type
+
+using one_type::Symbols;
 
 }  // namespace gantry::hip

@@ -66,7 +66,7 @@ void Vendor::complete(DeviceProperties& properties, int device) {
   platform::complete(properties, device);
 }
 
-backend::Capabilities Vendor::capabilities() {
+backend::Capabilities Vendor::capabilities(const DeviceProperties& /*device*/) {
   return {.features = {Feature::kernel_reflection}, .formats = runtime().formats, .widest_pitched_fill = 1};
 }
 

@@ -25,10 +25,18 @@ struct Vendor {
   using GraphExec = hipGraphExec_t;
   using Function = hipFunction_t;
   using Pointer = void*;
-  using FillPointer = hipDeviceptr_t;
+  using DevicePointer = hipDeviceptr_t;
   using FillWord = int;
   using CaptureMode = hipStreamCaptureMode;
   using CaptureId = unsigned long long;
+  using PointerAttribute = hipPointer_attribute;
+  using Pool = hipMemPool_t;
+  using PoolProperties = hipMemPoolProps;
+  using Pages = hipMemGenericAllocationHandle_t;
+  using PagesProperties = hipMemAllocationProp;
+  using Access = hipMemAccessDesc;
+  using MemoryTicket = hipIpcMemHandle_t;
+  using EventTicket = hipIpcEventHandle_t;
   using NativeStream = hip::NativeStream;
 
   static constexpr Result success = hipSuccess;
@@ -36,11 +44,14 @@ struct Vendor {
   static constexpr Result invalid_device = hipErrorInvalidDevice;
   static constexpr Result no_such_limit = hipErrorUnsupportedLimit;
   static constexpr Result capturing_implicitly = hipErrorStreamCaptureImplicit;
+  static constexpr Result peer_is_enabled = hipErrorPeerAccessAlreadyEnabled;
   static constexpr auto not_capturing = hipStreamCaptureStatusNone;
   static constexpr CaptureMode capture_relaxed = hipStreamCaptureModeRelaxed;
   static constexpr CaptureMode capture_thread_local = hipStreamCaptureModeThreadLocal;
   static constexpr unsigned stream_non_blocking = hipStreamNonBlocking;
   static constexpr unsigned event_without_timing = hipEventDisableTiming;
+  static constexpr unsigned event_between_processes = hipEventInterprocess;
+  static constexpr unsigned open_with_peer_access = hipIpcMemLazyEnablePeerAccess;
   /// Without the last, HIP_HOST_COHERENT decides whether the host sees a running kernel's stores.
   static constexpr unsigned host_portable_and_mapped =
       hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
@@ -53,6 +64,19 @@ struct Vendor {
   static constexpr std::array advice{hipMemAdviseSetReadMostly,        hipMemAdviseUnsetReadMostly,
                                      hipMemAdviseSetPreferredLocation, hipMemAdviseUnsetPreferredLocation,
                                      hipMemAdviseSetAccessedBy,        hipMemAdviseUnsetAccessedBy};
+  static constexpr std::array pool_attributes{hipMemPoolReuseFollowEventDependencies,
+                                              hipMemPoolReuseAllowOpportunistic,
+                                              hipMemPoolReuseAllowInternalDependencies,
+                                              hipMemPoolAttrReleaseThreshold,
+                                              hipMemPoolAttrReservedMemCurrent,
+                                              hipMemPoolAttrReservedMemHigh,
+                                              hipMemPoolAttrUsedMemCurrent,
+                                              hipMemPoolAttrUsedMemHigh};
+  static constexpr auto allocation_pinned = hipMemAllocationTypePinned;
+  static constexpr auto location_device = hipMemLocationTypeDevice;
+  static constexpr auto granularity_minimum = hipMemAllocationGranularityMinimum;
+  static constexpr auto access_read = hipMemAccessFlagsProtRead;
+  static constexpr auto access_read_write = hipMemAccessFlagsProtReadWrite;
   static constexpr auto function_max_threads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
   static constexpr auto function_static_shared = HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
   static constexpr auto function_registers = HIP_FUNC_ATTRIBUTE_NUM_REGS;
@@ -61,6 +85,7 @@ struct Vendor {
   static constexpr auto function_ptx_version = HIP_FUNC_ATTRIBUTE_PTX_VERSION;
   static constexpr auto function_binary_version = HIP_FUNC_ATTRIBUTE_BINARY_VERSION;
   static constexpr auto limit_printf_bytes = hipLimitPrintfFifoSize;
+  static constexpr bool has_launch_attributes = false;
   static constexpr bool orders_replays = false;
   /// ROCm holds an event's lock while it waits, so another thread's query would wait too.
   static constexpr bool polls_for_events = true;
@@ -71,6 +96,8 @@ struct Vendor {
       .host_registration = hipDeviceAttributeCanMapHostMemory,
       .managed_memory = hipDeviceAttributeManagedMemory,
       .concurrent_managed_access = hipDeviceAttributeConcurrentManagedAccess,
+      .memory_pools = hipDeviceAttributeMemoryPoolsSupported,
+      .virtual_memory = hipDeviceAttributeVirtualMemoryManagementSupported,
       .multiprocessors = hipDeviceAttributeMultiprocessorCount,
       .resident_threads = hipDeviceAttributeMaxThreadsPerMultiProcessor,
       .multiprocessor_shared_bytes = hipDeviceAttributeMaxSharedMemoryPerMultiprocessor,
@@ -118,10 +145,13 @@ struct Vendor {
     return platform::rate(architecture, device);
   }
   static bool prints(const backend::Code& code) noexcept { return platform::prints(code); }
+  static std::unique_ptr<backend::Linker> linker(Context context, const DeviceProperties& /*device*/) {
+    return platform::linker(context);
+  }
 
   static std::string start();
   static void complete(DeviceProperties& properties, int device);
-  static backend::Capabilities capabilities();
+  static backend::Capabilities capabilities(const DeviceProperties& device);
   static Context open(int device);
   static Result copy(const backend::Copy& copy, Stream stream) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;

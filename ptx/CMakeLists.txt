@@ -2,7 +2,7 @@ find_path(GANTRY_SPIRV_HEADERS_DIR spirv/unified1/GLSL.std.450.h HINTS "$ENV{VUL
 gantry_require(GANTRY_SPIRV_HEADERS_DIR "The PTX compiler needs the SPIR-V headers" spirv-headers)
 
 add_library(gantry_ptx STATIC
-  ptx.cpp
+  link.cpp ptx.cpp
   syntax/lexer.cpp syntax/operands.cpp syntax/parser.cpp syntax/tree.cpp syntax/variables.cpp
   ir/alignment.cpp ir/builder.cpp ir/flow.cpp ir/fold.cpp
   lower/bits.cpp lower/comparisons.cpp lower/control.cpp lower/floats.cpp lower/frame.cpp lower/half_formats.cpp

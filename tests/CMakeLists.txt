@@ -22,7 +22,7 @@ gantry_limit_exports(gantry_faulty "${CMAKE_CURRENT_SOURCE_DIR}/faults/exports.m
 gantry_add_plugin(stale lib/gantry-tests/unusable faults/stale_plugin.cpp)
 gantry_add_plugin(broken lib/gantry-tests/unusable faults/broken_plugin.cpp)
 
-add_executable(gantry-scenario scenarios/main.cpp)
+add_executable(gantry-scenario scenarios/main.cpp scenarios/partner.cpp)
 target_link_libraries(gantry-scenario PRIVATE gantry::gantry gantry_test_files)
 
 add_executable(gantry-conformance
@@ -30,12 +30,14 @@ add_executable(gantry-conformance
   conformance/glsl_test.cpp conformance/graph_test.cpp conformance/host_memory_test.cpp conformance/launch_test.cpp
   conformance/lifetime_test.cpp conformance/model_test.cpp conformance/module_test.cpp conformance/pitched_test.cpp
   conformance/pool_test.cpp conformance/process_test.cpp conformance/stream_test.cpp conformance/wait_test.cpp
-  faults/failing_call_test.cpp)
+  conformance/cluster_test.cpp conformance/driver_pool_test.cpp conformance/link_test.cpp conformance/peer_test.cpp
+  conformance/sharing_test.cpp conformance/virtual_memory_test.cpp faults/failing_call_test.cpp)
 target_link_libraries(gantry-conformance PRIVATE gantry::gantry gantry_test_session)
 add_dependencies(gantry-conformance gantry-scenario gantry_faulty)
 gantry_add_data(gantry-conformance tests
   kernels/kernels.cu kernels/formats.cu kernels/common.glsl kernels/exchange.comp
-  kernels/follow.comp kernels/geometry.comp kernels/mixed.comp kernels/saxpy.comp)
+  kernels/follow.comp kernels/geometry.comp kernels/mixed.comp kernels/saxpy.comp
+  kernels/dependent.cu kernels/link/callee.cu kernels/link/caller.cu kernels/link/common.cuh)
 
 if("vulkan" IN_LIST GANTRY_BACKENDS)
   gantry_add_compiled_data(gantry-conformance tests/saxpy.spv kernels/saxpy.comp "${GANTRY_GLSLANG}" --quiet --target-env vulkan1.2)
@@ -54,6 +56,12 @@ if("cuda" IN_LIST GANTRY_BACKENDS)
   set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}")
   gantry_add_compiled_data(gantry-conformance tests/formats.ptx kernels/formats.cu "${nvcc}" -ptx)
   gantry_add_compiled_data(gantry-conformance tests/formats.fatbin kernels/formats.cu "${nvcc}" -fatbin -arch=all-major)
+  gantry_add_compiled_data(gantry-conformance tests/link/caller.ptx kernels/link/caller.cu "${nvcc}" -rdc=true -ptx)
+  set(kinds ptx fatbin o a)
+  set(flags -ptx -fatbin -c -lib)
+  foreach(kind flag IN ZIP_LISTS kinds flags)
+    gantry_add_compiled_data(gantry-conformance tests/link/callee.${kind} kernels/link/callee.cu "${nvcc}" -rdc=true ${flag})
+  endforeach()
   execute_process(COMMAND "${nvcc}" --list-gpu-code OUTPUT_VARIABLE architectures)
   string(REGEX MATCHALL "sm_[0-9]+" architectures "${architectures}")
   list(REMOVE_DUPLICATES architectures)

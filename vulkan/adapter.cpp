@@ -129,6 +129,7 @@ void read_properties(Adapter& adapter) {
     properties.multiprocessors.count = os::processor_count();
   }
 
+  adapter.most_buffer_bytes = v13.maxBufferSize;
   // Less the room that aligning an allocation's start may take.
   const std::size_t most_bytes = std::min({v11.maxMemoryAllocationSize, v13.maxBufferSize, properties.memory_bytes});
   properties.limits = {

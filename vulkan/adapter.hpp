@@ -53,6 +53,7 @@ struct Adapter {
   std::uint32_t device_heap = 0;
   /// Host memory is imported in multiples of this; 0 if it cannot be.
   std::size_t import_alignment = 0;
+  std::size_t most_buffer_bytes = 0;
   DeviceProperties properties;
 };
 

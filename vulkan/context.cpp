@@ -22,9 +22,10 @@ Context::Context(const Adapter& physical, backend::Cache& disk_cache)
   queue_info.queueCount = queue_count;
   queue_info.pQueuePriorities = priorities.data();
 
-  std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-                                      VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
-                                      VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
+  std::vector<const char*> extensions{
+      VK_EXT_MEMORY_BUDGET_EXTENSION_NAME,      VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+      VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+      VK_KHR_SHADER_CLOCK_EXTENSION_NAME,       VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
   std::erase_if(extensions, [&](const char* name) { return !adapter.has_extension(name); });
   if (adapter.import_alignment != 0) extensions.push_back(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
   if (adapter.offers_warps) extensions.push_back(reconvergence_extension);

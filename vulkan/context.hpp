@@ -58,6 +58,7 @@ class Owned {
 using Table = VolkDeviceTable;
 using OwnedBuffer = Owned<VkBuffer, &Table::vkCreateBuffer, &Table::vkDestroyBuffer>;
 using OwnedCommandPool = Owned<VkCommandPool, &Table::vkCreateCommandPool, &Table::vkDestroyCommandPool>;
+using OwnedFence = Owned<VkFence, &Table::vkCreateFence, &Table::vkDestroyFence>;
 using OwnedLayout = Owned<VkPipelineLayout, &Table::vkCreatePipelineLayout, &Table::vkDestroyPipelineLayout>;
 using OwnedMemory = Owned<VkDeviceMemory, &Table::vkAllocateMemory, &Table::vkFreeMemory>;
 using OwnedPipeline = Owned<VkPipeline, &Table::vkCreateComputePipelines, &Table::vkDestroyPipeline>;

@@ -2,9 +2,12 @@
 
 #include <spirv.hpp>
 
+#include "ptx/link.hpp"
 #include "vulkan/driver_check.hpp"
 #include "vulkan/event.hpp"
 #include "vulkan/ptx_module.hpp"
+#include "vulkan/sharing.hpp"
+#include "vulkan/sparse.hpp"
 #include "vulkan/spirv_module.hpp"
 #include "vulkan/stream.hpp"
 #include "vulkan/translator.hpp"
@@ -22,6 +25,21 @@ class HostRegistration final : public backend::HostRegistration {
 
  private:
   Allocator& allocator_;
+};
+
+class Linker final : public backend::Linker {
+ public:
+  bool takes(ModuleFormat format) const noexcept override { return format == ModuleFormat::ptx; }
+
+  Status link(std::span<const backend::Code> inputs, backend::Cache& /*cache*/, backend::Code& linked,
+              std::string& /*log*/) noexcept override {
+    return guarded([&] {
+      std::vector<ptx::Unit> units;
+      for (const backend::Code& input : inputs) units.push_back({input.name, input.bytes});
+      linked.format = ModuleFormat::ptx;
+      linked.bytes = ptx::link(units);
+    });
+  }
 };
 
 class Device final : public backend::Device {
@@ -76,6 +94,10 @@ class Device final : public backend::Device {
 
   void shut_down() noexcept override { services_.scheduler.shut_down(); }
 
+  backend::EventSharing* event_sharing() noexcept override { return event_sharing_.get(); }
+  backend::Linker* linker() noexcept override { return runs_ptx(services_.context) ? &linker_ : nullptr; }
+  backend::MemorySharing* memory_sharing() noexcept override { return memory_sharing_.get(); }
+  backend::VirtualMemory* virtual_memory() noexcept override { return virtual_memory_.get(); }
   backend::HostRegistration* host_registration() noexcept override {
     return services_.context.adapter.import_alignment != 0 ? &host_registration_ : nullptr;
   }
@@ -83,6 +105,10 @@ class Device final : public backend::Device {
  private:
   Services services_;
   HostRegistration host_registration_{services_.allocator};
+  const std::unique_ptr<backend::EventSharing> event_sharing_ = vulkan::event_sharing(services_);
+  const std::unique_ptr<backend::MemorySharing> memory_sharing_ = vulkan::memory_sharing(services_);
+  const std::unique_ptr<backend::VirtualMemory> virtual_memory_ = vulkan::virtual_memory(services_);
+  Linker linker_;
   backend::Capabilities capabilities_;
 };
 

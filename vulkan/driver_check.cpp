@@ -26,7 +26,7 @@ std::uint32_t run(Services& services, std::span<const std::uint32_t> spirv, std:
   backend::Address address = memory->address();
   const std::array<void*, 2> arguments{&address, &number};
   Stream stream(services, 0);
-  require(stream.launch({*kernel, {}, kernel->info().fixed_block, 0, false, arguments.data()}));
+  require(stream.launch({*kernel, {}, kernel->info().fixed_block, 0, arguments.data()}));
   require(stream.synchronize());
   std::memcpy(&result, memory->host_pointer(), sizeof result);
   return result;

@@ -36,7 +36,9 @@ class Timestamps {
   std::vector<const Timestamp*> spare_;
 };
 
-class Event final : public backend::Event {
+class SharedRecords;
+
+class Event : public backend::Event {
  public:
   struct Record {
     SharedPoint point;
@@ -50,6 +52,8 @@ class Event final : public backend::Event {
   /// Without a point if there has been none.
   Record latest() const;
   void set(Record record);
+  /// If other processes have the event, its records are these instead.
+  virtual SharedRecords* shared() noexcept { return nullptr; }
 
   Status query(bool& complete) noexcept override;
   Status synchronize(WaitMode mode) noexcept override;

@@ -20,6 +20,10 @@ struct Row {
 constexpr auto rows = std::to_array<Row>({
     {GANTRY_FLAG(v12.timelineSemaphore)},
     {GANTRY_FLAG(v12.bufferDeviceAddress), CapabilityPhysicalStorageBufferAddresses},
+    {GANTRY_FLAG(head.features.sparseBinding)},
+    {GANTRY_FLAG(head.features.sparseResidencyBuffer)},
+    {GANTRY_FLAG(head.features.sparseResidencyAliased)},
+    {GANTRY_FLAG(executables.pipelineExecutableInfo)},
     {GANTRY_FLAG(head.features.shaderFloat64), CapabilityFloat64},
     {GANTRY_FLAG(head.features.shaderInt64), CapabilityInt64},
     {GANTRY_FLAG(head.features.shaderInt16), CapabilityInt16},
@@ -84,13 +88,16 @@ FeatureChain::FeatureChain(const Adapter& adapter)
       atomic_float(make<decltype(atomic_float)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT)),
       shared_layout(make<decltype(shared_layout)>(
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)),
-      clock(make<decltype(clock)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR)) {
+      clock(make<decltype(clock)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR)),
+      executables(
+          make<decltype(executables)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)) {
   chain(head, v11);
   chain(head, v12);
   if (adapter.api >= VK_API_VERSION_1_3) chain(head, v13);
   if (adapter.has_extension(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(head, atomic_float);
   if (adapter.has_extension(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) chain(head, shared_layout);
   if (adapter.has_extension(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(head, clock);
+  if (adapter.has_extension(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) chain(head, executables);
   if (adapter.offers_warps) chain(head, reconvergence);
 }
 

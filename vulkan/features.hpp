@@ -23,6 +23,7 @@ struct FeatureChain {
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;
   VkPhysicalDeviceShaderClockFeaturesKHR clock;
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables;
   ReconvergenceFeatures reconvergence;
 };
 

@@ -39,6 +39,40 @@ Kernel::Variant::Variant(const Context& context, VkPipeline created, const Progr
       spilled_bytes(program.spilled_bytes),
       push_ending(program.push_ending) {}
 
+Status Kernel::describe(KernelAttributes& attributes) noexcept {
+  return guarded([&] {
+    std::call_once(counted_, [&] { registers_ = count_registers(); });
+    attributes.registers = registers_;
+    attributes.local_bytes = local_bytes_;
+    attributes.constant_bytes = constant_bytes_;
+  });
+}
+
+/// For the likeliest block. Each driver has its own name for the figure.
+std::optional<std::uint32_t> Kernel::count_registers() const {
+  if (context_.enabled.executables.pipelineExecutableInfo == VK_FALSE) return std::nullopt;
+  const Dim3& fixed = info_.fixed_block;
+  const std::uint32_t y = std::max(fixed.y, 1U);
+  const std::uint32_t z = std::max(fixed.z, 1U);
+  const std::uint32_t x = fixed.x != 0 ? fixed.x : std::max(info_.suggested_block_threads / y / z, 1U);
+  const OwnedPipeline pipeline(context_, create_pipeline(specialize({{x, y, z}, dynamic_shared_for(0), false}),
+                                                         VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR));
+  auto executable = make<VkPipelineExecutableInfoKHR>(VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR);
+  executable.pipeline = pipeline.get();
+  std::uint32_t count = 64;
+  std::vector statistics(count,
+                         make<VkPipelineExecutableStatisticKHR>(VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR));
+  check(context_.vk.vkGetPipelineExecutableStatisticsKHR(context_.device, &executable, &count, statistics.data()),
+        "reading a kernel's attributes");
+  for (const VkPipelineExecutableStatisticKHR& statistic : std::span(statistics).first(count)) {
+    const std::string_view name = statistic.name;
+    if (statistic.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR &&
+        (name == "Register Count" || name == "VGPRs"))
+      return static_cast<std::uint32_t>(statistic.value.u64);
+  }
+  return std::nullopt;
+}
+
 void Kernel::refuse_loops_if_unsafe() const {
   if (context_.loops_are_safe) return;
   fail(ErrorCode::unsupported, label_, " has a loop, which needs Feature::kernel_loops; the driver, ",
@@ -106,7 +140,7 @@ const Kernel::Variants::value_type& Kernel::find_variant(const Shape& shape) con
   return *found;
 }
 
-VkPipeline Kernel::create_pipeline(const Program& program) const {
+VkPipeline Kernel::create_pipeline(const Program& program, VkPipelineCreateFlags flags) const {
   auto shader_info = make<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   shader_info.codeSize = program.spirv.size() * sizeof(std::uint32_t);
   shader_info.pCode = program.spirv.data();
@@ -126,6 +160,7 @@ VkPipeline Kernel::create_pipeline(const Program& program) const {
   info.stage.module = shader.get();
   info.stage.pName = entry_.c_str();
   info.stage.pSpecializationInfo = &specialization;
+  info.flags = flags;
   info.layout = layout_.get();
   auto subgroups = make<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);

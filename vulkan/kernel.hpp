@@ -26,11 +26,7 @@ using Spill = std::array<std::byte, most_parameter_bytes>;
 class Kernel : public backend::Kernel {
  public:
   const backend::KernelInfo& info() const noexcept final { return info_; }
-  Status describe(KernelAttributes& attributes) noexcept final {
-    attributes.local_bytes = local_bytes_;
-    attributes.constant_bytes = constant_bytes_;
-    return {};
-  }
+  Status describe(KernelAttributes& attributes) noexcept final;
   Status active_blocks(std::uint32_t /*threads*/, std::size_t /*shared_bytes*/,
                        std::uint32_t& /*blocks*/) noexcept final {
     return Status({ErrorCode::unsupported, "Vulkan has no query for occupancy"});
@@ -99,11 +95,15 @@ class Kernel : public backend::Kernel {
 
   std::uint32_t dynamic_shared_for(std::size_t asked) const;
   const Variants::value_type& find_variant(const Shape& shape) const;
-  VkPipeline create_pipeline(const Program& program) const;
+  VkPipeline create_pipeline(const Program& program, VkPipelineCreateFlags flags = 0) const;
+  std::optional<std::uint32_t> count_registers() const;
 
   OwnedLayout layout_;
   mutable std::mutex mutex_;
   mutable Variants variants_;
+  /// Asked for once, since that compiles the kernel.
+  std::once_flag counted_;
+  std::optional<std::uint32_t> registers_;
   mutable std::atomic<const Variants::value_type*> latest_{nullptr};
 };
 

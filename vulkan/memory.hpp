@@ -1,13 +1,13 @@
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <map>
 #include <memory>
+#include <optional>
 #include <shared_mutex>
 #include <span>
 
 #include "backends/contract/device.hpp"
+#include "vulkan/backing.hpp"
 #include "vulkan/context.hpp"
 
 namespace gantry::vulkan {
@@ -21,7 +21,25 @@ struct Place {
 /// Makes allocations, each one buffer over its own memory, and finds the buffer behind an address.
 class Allocator {
  public:
+  /// Has `locate` find a part of a buffer, for as long as this lives.
+  class Entry {
+   public:
+    Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes);
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    ~Entry();
+
+    backend::Address address() const noexcept { return address_; }
+
+   private:
+    Allocator& owner_;
+    backend::Address address_;
+  };
+
   explicit Allocator(const Context& context) : context_(context) {}
+
+  const Context& context() const noexcept { return context_; }
+  Usage& usage() noexcept { return usage_; }
 
   std::unique_ptr<backend::Memory> allocate(backend::Placement placement, std::size_t bytes);
   /// Of the pages that the range lies in. The device must have an `import_alignment`.
@@ -31,19 +49,44 @@ class Allocator {
   MemoryInfo memory_info() const;
 
  private:
-  class Memory;
-
   struct Extent {
     Place start;
     std::size_t bytes;
   };
 
   const Context& context_;
-  /// Vulkan leaves it to the program to stay within a heap, and within the count of allocations.
-  std::array<std::atomic<std::size_t>, VK_MAX_MEMORY_HEAPS> heap_bytes_{};
-  std::atomic<std::size_t> allocations_{0};
+  Usage usage_;
   mutable std::shared_mutex mutex_;
   std::map<backend::Address, Extent> extents_;
+};
+
+/// A buffer over memory of its own. What derives from it gives it that, and then publishes a part.
+class BufferMemory : public backend::Memory {
+ public:
+  backend::Address address() const noexcept final { return entry_ ? entry_->address() : 0; }
+  std::byte* host_pointer() const noexcept final { return host_; }
+
+ protected:
+  BufferMemory(Allocator& owner, std::size_t bytes, VkExternalMemoryHandleTypeFlags external = 0);
+
+  /// Allocates the memory. `bind` then puts it under the buffer.
+  VkDeviceMemory back(const Backing::Request& request) {
+    return backing_.emplace(context_, owner_.usage(), request).get();
+  }
+  /// Returns the address of the buffer's start.
+  backend::Address bind(VkDeviceMemory memory);
+  /// Makes that part of the buffer the one that is handed out.
+  void publish(backend::Address start, std::byte* host_start, std::size_t offset, std::size_t bytes);
+
+  const Context& context_;
+  const OwnedBuffer buffer_;
+  const VkMemoryRequirements needs_;
+
+ private:
+  Allocator& owner_;
+  std::optional<Backing> backing_;
+  std::optional<Allocator::Entry> entry_;
+  std::byte* host_ = nullptr;
 };
 
 }  // namespace gantry::vulkan

@@ -82,9 +82,7 @@ void Scheduler::wait(const Point& point, WaitMode mode) {
   if (point.value == Point::unresolved) {
     std::unique_lock lock(mutex_);
     progressed_.wait(lock, [&] { return point.value != Point::unresolved || poisoned_ || stopping_; });
-    throw_if_poisoned();
-    if (point.value == Point::unresolved)
-      fail(ErrorCode::invalid_state, "the process is exiting, and the work that was waited for will not run");
+    if (point.value == Point::unresolved) throw_if_over();
   }
   // A software device needs the processor that spinning would take.
   const bool spin = mode != WaitMode::block && context_.adapter.properties.kind != DeviceKind::software;
@@ -96,6 +94,28 @@ void Scheduler::wait(const Point& point, WaitMode mode) {
       block_until(point.queue, point.value);
     }
   }
+}
+
+void Scheduler::reach(Point& point) noexcept {
+  const std::lock_guard lock(mutex_);
+  point.value = 0;
+  pump();
+}
+
+void Scheduler::bind(const VkSparseBufferMemoryBindInfo& binding) {
+  const OwnedFence done(context_, make<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO), "creating a fence");
+  VkFence fence = done.get();
+  auto info = make<VkBindSparseInfo>(VK_STRUCTURE_TYPE_BIND_SPARSE_INFO);
+  info.bufferBindCount = 1;
+  info.pBufferBinds = &binding;
+  {
+    const std::lock_guard lock(mutex_);
+    throw_if_over();
+    // A driver may put it behind the queue's work.
+    const Queue& idlest = *std::ranges::min_element(queues_, {}, [](const Queue& queue) { return queue.lanes.size(); });
+    check(context_.vk.vkQueueBindSparse(idlest.handle, 1, &info, fence), "changing a mapping");
+  }
+  check_progress(context_.vk.vkWaitForFences(context_.device, 1, &fence, VK_TRUE, UINT64_MAX), "changing a mapping");
 }
 
 void Scheduler::poison(ErrorDetails failure) noexcept {
@@ -118,6 +138,15 @@ void Scheduler::shut_down() noexcept {
     if (queue.submitted > queue.completed) context_.vk.vkQueueWaitIdle(queue.handle);
   }
   reports_.deliver_last();
+  lock.lock();
+  for (const Lane* lane : holding_) {
+    // Another process may be waiting to hear of the work that has just ended.
+    for (const Step& step : lane->held) {
+      if (!step.is_brief || poisoned_) break;
+      step.call.function(step.call.data);
+    }
+  }
+  lock.unlock();
   if (caller_.joinable()) leave_caller ? caller_.detach() : caller_.join();
 }
 
@@ -196,6 +225,13 @@ void Scheduler::submit(Lane& lane, VkCommandBuffer commands) const {
   lane.waits.clear();
 }
 
+/// What is left of the step only resolves its point.
+void Scheduler::end_call(Lane& lane) noexcept {
+  lane.held.front().call = {};
+  lane.held.front().is_brief = false;
+  lane.calling = Lane::Calling::no;
+}
+
 void Scheduler::alert_watcher(Queue& queue) {
   if (!queue.watcher.joinable() && !stopping_)
     queue.watcher = os::start_thread("gantry-queue", [this, &queue] { watch(queue); });
@@ -213,6 +249,12 @@ void Scheduler::poison_locked(ErrorDetails failure) noexcept {
 void Scheduler::throw_if_poisoned() const {
   if (poisoned_) [[unlikely]]
     throw Failure(failure_);
+}
+
+void Scheduler::throw_if_over() const {
+  throw_if_poisoned();
+  if (stopping_)
+    fail(ErrorCode::invalid_state, "the process is exiting, and the work that was waited for will not run");
 }
 
 std::uint64_t Scheduler::poll(Queue& queue) {
@@ -273,9 +315,23 @@ bool Scheduler::serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock) {
     if (!flushed.ok()) throw Failure(flushed.failure());
   }
 
+  const auto is_due = [&](const Lane* lane) {
+    return lane->calling == Lane::Calling::awaiting_device && lane->last <= completed && !stopping_;
+  };
+  for (bool called = true; called;) {
+    called = false;
+    for (Lane* lane : queue.lanes) {
+      if (!is_due(lane) || !lane->held.front().is_brief) continue;
+      lane->held.front().call.function(lane->held.front().call.data);
+      end_call(*lane);
+      called = true;
+    }
+    if (called) pump();
+  }
+
   bool more = false;
   for (Lane* lane : queue.lanes) {
-    if (lane->calling == Lane::Calling::awaiting_device && lane->last <= completed && !stopping_) {
+    if (is_due(lane)) {
       if (!caller_.joinable()) caller_ = os::start_thread("gantry-callback", [this] { run_callbacks(); });
       callbacks_.push_back(lane);
       lane->calling = Lane::Calling::handed_over;
@@ -321,9 +377,7 @@ void Scheduler::run_callbacks() noexcept {
     call.function(call.data);
     lock.lock();
     in_callback_ = false;
-    // What is left of the step only resolves its point.
-    lane.held.front().call = {};
-    lane.calling = Lane::Calling::no;
+    end_call(lane);
     pump();
   }
 }

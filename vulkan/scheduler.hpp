@@ -55,6 +55,8 @@ struct Step {
   SharedPoint await{};
   /// Reached when this step is done. A wait has none.
   SharedPoint done{};
+  /// The call is the backend's own, and takes no time. So it does not queue behind the program's callbacks.
+  bool is_brief = false;
 };
 
 /// What the scheduler keeps for one stream. All but `queue` and `flush` is guarded by its lock.
@@ -97,6 +99,15 @@ class Scheduler {
   bool is_reached(const Point& point);
   void wait(const Point& point, WaitMode mode = WaitMode::automatic);
 
+  /// For a point that stands for no work of this device.
+  void reach(Point& point) noexcept;
+
+  /// Changes what a sparse buffer is bound to, and waits for that.
+  void bind(const VkSparseBufferMemoryBindInfo& binding);
+
+  void throw_if_poisoned() const;
+  /// Also if the process is exiting.
+  void throw_if_over() const;
   /// Work has been lost, so the device is: every later call throws this.
   void poison(ErrorDetails failure) noexcept;
   /// Submits nothing more, waits for what is submitted, and ends the threads.
@@ -107,11 +118,11 @@ class Scheduler {
   void pump();
   bool pump(Lane& lane);
   void submit(Lane& lane, VkCommandBuffer commands) const;
+  static void end_call(Lane& lane) noexcept;
   void alert_watcher(Queue& queue);
   void poison_locked(ErrorDetails failure) noexcept;
   bool serve_lanes(Queue& queue, std::unique_lock<std::mutex>& lock);
 
-  void throw_if_poisoned() const;
   std::uint64_t poll(Queue& queue);
   void deliver_reports();
   void check_progress(VkResult result, std::string_view doing);

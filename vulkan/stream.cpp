@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "vulkan/kernel.hpp"
+#include "vulkan/shared_records.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -95,6 +96,10 @@ Status Stream::replay(backend::Executable& executable) noexcept {
 Status Stream::record(backend::Event& event) noexcept {
   return guarded([&] {
     auto& target = static_cast<Event&>(event);
+    if (SharedRecords* records = target.shared()) {
+      record_shared(*records);
+      return;
+    }
     const auto timestamp = target.has_timing() ? services_.timestamps.take() : nullptr;
     Lock lock(mutex_);
     if (timestamp) {
@@ -112,7 +117,9 @@ Status Stream::record(backend::Event& event) noexcept {
 
 Status Stream::wait(backend::Event& event) noexcept {
   return guarded([&] {
-    const SharedPoint point = static_cast<Event&>(event).latest().point;
+    auto& source = static_cast<Event&>(event);
+    SharedRecords* records = source.shared();
+    const SharedPoint point = records != nullptr ? records->point_of_latest(*lane_.queue) : source.latest().point;
     Lock lock(mutex_);
     // A wait has no batch, so a long run of them is given one, to count against the stream's limit.
     if (unbatched_waits_ >= most_unbatched_waits) {
@@ -163,6 +170,17 @@ void Stream::enqueue(const Command& command) {
   } else {
     close_batch();
   }
+}
+
+void Stream::record_shared(SharedRecords& records) {
+  Lock lock(mutex_);
+  close_batch();
+  make_room(lock);
+  // This may wait, and the queue's watcher must not wait with it.
+  lock.unlock();
+  const backend::HostCall mark_done = records.begin_record();
+  lock.lock();
+  push({.call = mark_done, .is_brief = true}, {});
 }
 
 SharedPoint Stream::flushed_tail() {

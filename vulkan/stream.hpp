@@ -62,6 +62,7 @@ class Stream final : public backend::Stream {
 
   template <class Command>
   void enqueue(const Command& command);
+  void record_shared(SharedRecords& records);
   SharedPoint flushed_tail();
 
   // These need the lock.

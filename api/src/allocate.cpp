@@ -2,12 +2,24 @@
 
 #include <algorithm>
 
+#include <gantry/driver_pool.hpp>
+
+#include "api/src/driver_pool_state.hpp"
+#include "api/src/peers.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/registration.hpp"
 #include "base/arithmetic.hpp"
 
 namespace gantry::detail {
 namespace {
+
+backend::Status ask_driver(DeviceState& device, const Source& source, std::size_t bytes, Segment& segment) {
+  if (source.driver_pool != nullptr) return source.driver_pool->allocate(bytes, segment.memory);
+  if (source.placement == backend::Placement::device) segment.audience = Audience::peers;
+  if (!source.shareable) return device.driver->allocate(source.placement, bytes, segment.memory);
+  segment.ticket = std::make_unique<backend::Ticket>();
+  return device.driver->memory_sharing()->allocate(bytes, segment.memory, *segment.ticket);
+}
 
 /// Takes a new segment from the driver. Null, with the reason in `refusal`, if it or the pool is out of memory.
 Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::size_t segment_size,
@@ -20,7 +32,7 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
     refusal = {ErrorCode::out_of_memory};
     return nullptr;
   }
-  const backend::Status status = device.driver->allocate(source.placement, segment_size, segment->memory);
+  const backend::Status status = ask_driver(device, source, segment_size, *segment);
   if (status.ok()) return device.ledger.add(source.pool, std::move(segment), bytes);
   device.ledger.drop_claim(source.pool, segment->size);
   if (status.failure().code != ErrorCode::out_of_memory) device.check(status);
@@ -30,13 +42,14 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
 
 [[noreturn]] void report_exhaustion(DeviceState& device, Pool pool, std::size_t asked, ErrorDetails refusal) {
   const PoolStatistics held = device.ledger.statistics(pool);
-  const char* const kind = pool == Pool::device ? "device" : pool == Pool::unified ? "unified" : "pinned";
+  const bool on_device = pool == Pool::device || pool == Pool::drivers;
+  const char* const kind = on_device ? "device" : pool == Pool::unified ? "unified" : "pinned";
   refusal.message = text::join("out of ", kind, " memory on ", device.label, ": ", asked,
                                " bytes were asked for, while Gantry holds ", held.reserved_bytes, ", of which ",
                                held.used_bytes, " are in use");
   if (const std::size_t limit = device.ledger.options(pool).limit_bytes; limit != PoolOptions().limit_bytes)
     refusal.message += text::join("; the pool's limit is ", limit);
-  if (MemoryInfo info; pool == Pool::device && device.driver->memory_info(info).ok()) {
+  if (MemoryInfo info; on_device && device.driver->memory_info(info).ok()) {
     refusal.message += text::join("; the driver has ", info.free_bytes, " free of ", info.total_bytes);
   }
   throw Error(std::move(refusal));
@@ -71,12 +84,28 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
   if (Block* block = attempt(Frees::when_cheap, roomy)) return block;
   if (Block* block = attempt(Frees::now, least)) return block;
   // Pending releases, graphs among them, are all that is left to give back.
-  if (device.ledger.has_pending() || device.ledger.statistics(pool).pending_bytes != 0) {
+  if (device.ledger.has_pending() || device.ledger.statistics(pool).pending_bytes != 0 || device.guests.any()) {
+    wait_for_guests(device);
     wait_for_all(device);
     if (Block* block = attempt(Frees::now, least)) return block;
   }
   report_exhaustion(device, pool, asked, std::move(refusal));
 }
+
+[[gnu::noinline]] Source rare_source(const DeviceState& device, const AllocationOptions& options) {
+  if (options.kind.value_or(MemoryKind::device) != MemoryKind::device)
+    fail(ErrorCode::invalid_argument, "only device memory can be shareable, or come from a driver's pool");
+  if (options.driver_pool == nullptr) {
+    device.require_feature(Feature::memory_sharing, "shareable memory");
+    return {Pool::device, backend::Placement::device, false, true};
+  }
+  if (options.shareable) fail(ErrorCode::invalid_argument, "memory from a driver's pool cannot be shareable");
+  const DriverPoolState& pool = require(Access::state(*options.driver_pool), "driver's pool");
+  device.require_own(&pool.device, "driver's pool");
+  return {Pool::drivers, backend::Placement::device, false, false, pool.pool.get()};
+}
+
+bool is_rare(const AllocationOptions& options) noexcept { return options.shareable || options.driver_pool != nullptr; }
 
 Source source_for(const DeviceState& device, MemoryKind kind, const AllocationOptions& options) {
   using backend::Placement;
@@ -84,6 +113,8 @@ Source source_for(const DeviceState& device, MemoryKind kind, const AllocationOp
     fail(ErrorCode::invalid_argument, "only pinned memory can be write-combined; ask for that kind");
   if (options.attached_to_host && options.kind != MemoryKind::unified)
     fail(ErrorCode::invalid_argument, "only unified memory can be attached to the host; ask for that kind");
+  if (is_rare(options)) [[unlikely]]
+    return rare_source(device, options);
   const bool pooled = options.pooled && device.settings.pooling;
   if (kind == MemoryKind::device) return {Pool::device, Placement::device, pooled};
   if (options.write_combined) return {Pool::pinned, Placement::write_combined, false};
@@ -107,9 +138,17 @@ Block* allocate_block(DeviceState& device, const Source& source, std::size_t byt
   return block != nullptr ? block : allocate_uncached(device, source, bytes, ordered_on);
 }
 
+Block* adopt(DeviceState& device, Pool pool, std::unique_ptr<Segment> segment) {
+  const std::size_t bytes = segment->size;
+  segment->pooled = false;
+  segment->device = &device;
+  device.ledger.claim(pool, bytes);
+  return device.ledger.add(pool, std::move(segment), bytes);
+}
+
 Allocation allocate(DeviceState& device, const AllocationOptions& options, std::size_t count, std::size_t size,
                     Timeline* ordered_on) {
-  const MemoryKind kind = options.kind.value_or(device.settings.default_memory);
+  const MemoryKind kind = options.kind.value_or(is_rare(options) ? MemoryKind::device : device.settings.default_memory);
   const Source source = source_for(device, kind, options);
   if (count == 0) return {&device, nullptr, nullptr, kind, nullptr};
   const std::size_t most = device.properties.limits.max_allocation_bytes;
@@ -122,12 +161,19 @@ Allocation allocate(DeviceState& device, const AllocationOptions& options, std::
   return {&device, block->pointer(), block->host(), kind, Owner<Block>(block)};
 }
 
+void release_later(Block* block) noexcept {
+  DeviceState& device = *block->segment->device;
+  if (device.guests.any()) [[unlikely]]
+    leave_with_guests(block);
+  device.ledger.release(block);
+}
+
 void Release::operator()(Block* block) const noexcept {
   if (!is_running()) return;
   if (block->segment->is_registered) [[unlikely]] {
     unregister(block);
   } else {
-    block->segment->device->ledger.release(block);
+    release_later(block);
   }
 }
 

@@ -180,8 +180,18 @@ DeviceState& Backend::open(int index) {
   DeviceState& device =
       **open_devices.insert(open_devices.end() - static_cast<std::ptrdiff_t>(registry().stopped), std::move(state));
   devices_.emplace(index, &device);
+  has_several_open_ = devices_.size() > 1;
   std::atexit(&stop_latest_device);
   return device;
+}
+
+std::vector<DeviceState*> Backend::open_devices() {
+  // Not the lock that is held for as long as a device takes to start.
+  const std::lock_guard lock(registry().mutex);
+  std::vector<DeviceState*> devices;
+  devices.reserve(devices_.size());
+  for (const auto& [index, device] : devices_) devices.push_back(device);
+  return devices;
 }
 
 }  // namespace gantry::detail

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <gantry/detail/handles.hpp>
 #include <gantry/error.hpp>
@@ -33,6 +35,9 @@ class Backend {
 
   backend::Compiler* try_compiler();
 
+  bool has_several_open() const noexcept { return has_several_open_; }
+  std::vector<DeviceState*> open_devices();
+
  private:
   template <class Part>
   struct Started {
@@ -52,6 +57,7 @@ class Backend {
   Started<backend::Compiler> compiler_;
   std::mutex devices_mutex_;
   std::map<int, DeviceState*> devices_;
+  std::atomic<bool> has_several_open_{false};
 };
 
 /// The one of the process, set up from the environment at first use.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,10 +20,14 @@ constexpr std::string_view instantiation_advice =
     "; name a template's instances when its source is compiled: in ModuleOptions::instantiations, or for a bundle "
     "with --instantiate or CMake's INSTANTIATE";
 
+inline std::string_view as_text(std::span<const std::byte> image) {
+  return {reinterpret_cast<const char*>(image.data()), image.size()};
+}
+
 backend::Code read_code(std::string_view path, const ModuleOptions& options);
 
 compile::Built build(Backend& backend, const backend::Code& source, const ModuleOptions& options,
-                     std::string_view architecture, ModuleFormat output);
+                     std::string_view architecture, ModuleFormat output, bool relocatable);
 
 struct Loadable {
   backend::Code code;
@@ -34,8 +39,18 @@ struct Loadable {
   bool awaits_lints = false;
 };
 
+/// Whether they are not the defaults. Throws if the device cannot heed them.
+bool has_jit_options(const DeviceState& device, const JitOptions& options);
+
+/// What the code is wanted for.
+struct Use {
+  bool linking = false;
+  /// Whether source is to become PTX, for the driver's assembler.
+  bool assembling = false;
+};
+
 /// Code from memory may come with no name.
-Loadable prepare(DeviceState& device, backend::Code code, const ModuleOptions& options);
+Loadable prepare(DeviceState& device, backend::Code code, const ModuleOptions& options, Use use = {});
 
 /// Whether `prepare` takes the format.
 bool takes(DeviceState& device, ModuleFormat format);

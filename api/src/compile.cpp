@@ -33,19 +33,27 @@ std::vector<std::string> architectures_of(const Backend& backend, const ModuleOp
   return own;
 }
 
+bool is_relocatable(const CompileOptions& options) { return options.relocatable || options.module.dynamic_parallelism; }
+
 std::vector<Backend*> choose_backends(const backend::Code& source, const CompileOptions& options) {
   const std::string job =
       text::join(name(options.output), " from '", source.name, "', which is in the format ", name(source.format));
+  const auto has_features = [&](Backend& backend) {
+    return !options.module.dynamic_parallelism || backend.compiler().has_dynamic_parallelism();
+  };
   std::vector<Backend*> chosen;
   for (const std::string& asked : options.backends) {
     Backend& backend = find_backend(asked, "the backend");
     if (!backend.compiler().makes(source.format, options.output))
       fail(ErrorCode::unsupported, "the ", backend.name(), " backend cannot make ", job);
+    if (!has_features(backend))
+      fail(ErrorCode::unsupported, "the ", backend.name(), " backend has no dynamic_parallelism");
     add_once(chosen, &backend);
   }
   for (const auto& backend : options.backends.empty() ? all_backends() : all_backends().first(0)) {
     // One that is installed but does not start is an error: a bundle without it would fail far from here.
-    if (backend->is_standard() && backend->is_installed() && backend->compiler().makes(source.format, options.output))
+    if (backend->is_standard() && backend->is_installed() && backend->compiler().makes(source.format, options.output) &&
+        has_features(*backend))
       chosen.push_back(backend.get());
   }
   if (chosen.empty()) fail(ErrorCode::unsupported, "no backend of this installation can make ", job);
@@ -87,7 +95,8 @@ Compilation compile_all(const backend::Code& source, const CompileOptions& optio
   std::deque<compile::Built> made;
   compile::Bundle bundle{std::string_view(source.name).substr(source.name.rfind('/') + 1)};
   for (const auto& [backend, architecture] : choose_targets(source, options)) {
-    compile::Built built = build(*backend, source, options.module, architecture, options.output);
+    compile::Built built =
+        build(*backend, source, options.module, architecture, options.output, is_relocatable(options));
     for (const std::string& header : built.headers) add_once(result.dependencies, header);
     if (!built.unfollowed_macro.empty()) {
       add_once(logs, text::join(source.name, ": warning: the header that the macro ", built.unfollowed_macro,
@@ -100,13 +109,14 @@ Compilation compile_all(const backend::Code& source, const CompileOptions& optio
 
     backend::Compiled& compiled = made.emplace_back(std::move(built)).compiled;
     std::vector<backend::Refusal> refusals;
-    check(backend->compiler().lower(compiled.code, options.output, refusals));
+    if (!options.relocatable) check(backend->compiler().lower(compiled.code, options.output, refusals));
     for (auto& [symbol, reason] : refusals)
       result.refusals.push_back({backend->name(), Symbol(symbol).name, std::move(reason)});
     bundle.images.push_back(compile::image_of(made.back(), options.module.instantiations));
   }
   result.findings = lint(bundle.images, options.module.lints, source.name);
-  if (std::ranges::all_of(bundle.images, [](const compile::Image& one) { return one.survey && one.survey->empty(); }))
+  if (!options.relocatable &&
+      std::ranges::all_of(bundle.images, [](const compile::Image& one) { return one.survey && one.survey->empty(); }))
     logs.push_back(text::join(source.name, ": warning: there is no kernel in it", instantiation_advice));
   const std::string bytes =
       options.output == ModuleFormat::bundle ? write_bundle(bundle) : made.front().compiled.code.bytes;
@@ -123,6 +133,11 @@ Compilation compile_file(std::string_view path, const CompileOptions& options, L
     if (options.output == ModuleFormat::automatic)
       fail(ErrorCode::invalid_argument,
            "the output cannot be automatic; ask for a bundle, ptx, cubin, code_object or spirv");
+    if (options.module.jit != JitOptions())
+      fail(ErrorCode::invalid_argument, "JIT options are for loading and linking; give them with the result");
+    if (is_relocatable(options) &&
+        (options.output == ModuleFormat::code_object || options.output == ModuleFormat::spirv))
+      fail(ErrorCode::invalid_argument, name(options.output), " cannot be relocatable; make a bundle");
     backend::Code source = read_code(path, options.module);
     check(compile::identify(source));
     return compile_all(source, options);

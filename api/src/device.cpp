@@ -13,17 +13,11 @@ using namespace detail;
 
 namespace {
 
-void refuse_in_capture(DeviceState& device) {
-  if (!device.captures.this_thread_captures()) return;
-  fail(ErrorCode::capture_failed, "waiting for ", device.label,
-       " is not possible while this thread is capturing on it; do it outside the capture");
-}
-
 /// For work that belongs to no stream of the caller's.
 template <class Enqueue>
 void do_and_wait(DeviceState& device, bool after_streams, const Enqueue& enqueue) {
   if (after_streams) {
-    refuse_in_capture(device);
+    refuse_own_capture(device);
     wait_for_streams(device);
   }
   StreamState& stream = device.utility_stream();
@@ -90,7 +84,7 @@ void Device::synchronize(std::optional<WaitMode> mode, Location where) const {
   if (state_ != nullptr && state_->is_past_waiting()) return;
   enter(where, [&] {
     DeviceState& device = usable(state_);
-    refuse_in_capture(device);
+    refuse_own_capture(device);
     wait_for_all(device, mode);
     reclaim_if_pending(device);
   });

@@ -88,9 +88,16 @@ DeviceState::DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::D
       settings(chosen) {}
 
 bool DeviceState::supports(Feature feature) const noexcept {
+  if (feature == Feature::driver_pools) return driver->driver_pools() != nullptr;
+  if (feature == Feature::event_sharing) return driver->event_sharing() != nullptr;
   if (feature == Feature::host_registration) return driver->host_registration() != nullptr;
+  if (feature == Feature::linking) return driver->linker() != nullptr;
   if (feature == Feature::managed_memory) return driver->managed_memory() != nullptr;
+  if (feature == Feature::memory_sharing) return driver->memory_sharing() != nullptr;
+  if (feature == Feature::native_attributes) return driver->native_attributes() != nullptr;
   if (feature == Feature::native_streams) return driver->native_streams() != nullptr;
+  if (feature == Feature::peer_access) return driver->peers() != nullptr;
+  if (feature == Feature::virtual_memory) return driver->virtual_memory() != nullptr;
   return std::ranges::count(driver->capabilities().features, feature) != 0;
 }
 

@@ -13,8 +13,9 @@
 
 #include "api/src/calm.hpp"
 #include "api/src/entry.hpp"
+#include "api/src/guests.hpp"
 #include "api/src/ledger.hpp"
-#include "api/src/variables.hpp"
+#include "api/src/owners.hpp"
 #include "backends/contract/device.hpp"
 
 namespace gantry::detail {
@@ -119,7 +120,8 @@ struct DeviceState {
   Ledger ledger;
   CaptureGate captures;
   EventCache events;
-  Variables variables;
+  Owners owners;
+  Guests guests;
   /// Held while the ledger and the driver disagree on which ranges are registered. Its holder reclaims, which may
   /// unregister more.
   std::recursive_mutex registering;

@@ -1,7 +1,10 @@
 #include <gantry/event.hpp>
 
 #include <atomic>
+#include <optional>
 
+#include "api/src/handle.hpp"
+#include "api/src/peers.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/stream_state.hpp"
 
@@ -13,6 +16,8 @@ struct detail::EventState : Deferred {
   DeviceState& device;
   const bool timing;
   std::atomic<bool> recorded{false};
+  /// If it was created for other processes to open.
+  std::optional<backend::Ticket> ticket;
   std::unique_ptr<backend::Event> event;
 };
 
@@ -26,12 +31,6 @@ EventState& usable_event(const Event& event) {
   return state;
 }
 
-EventState& event_for(const StreamState& stream, const Event& event) {
-  EventState& state = require(Access::state(event), "event");
-  stream.device().require_own(&state.device, "event");
-  return state;
-}
-
 }  // namespace
 
 void Release::operator()(EventState* event) const noexcept { defer(event); }
@@ -40,10 +39,35 @@ Event Device::create_event(const EventOptions& options, Location where) const {
   return enter(where, [&] {
     DeviceState& device = usable(state_);
     reclaim_if_pending(device);
-    auto state = std::make_unique<EventState>(device, options.timing);
-    const bool timing = options.timing && device.supports(Feature::event_timing);
-    with_room(device, [&] { return device.driver->create_event(timing, state->event); });
+    if (options.shareable) device.require_feature(Feature::event_sharing, "a shareable event");
+    auto state = std::make_unique<EventState>(device, options.timing && !options.shareable);
+    with_room(device, [&] {
+      if (options.shareable) return device.driver->event_sharing()->create(state->event, state->ticket.emplace());
+      return device.driver->create_event(options.timing && device.supports(Feature::event_timing), state->event);
+    });
     return Access::make<Event>(Owner<EventState>(state.release()));
+  });
+}
+
+Event Device::open_shared(const EventHandle& handle, Location where) const {
+  return enter(where, [&] {
+    DeviceState& device = usable(state_);
+    device.require_feature(Feature::event_sharing, "opening a shared event");
+    const Shared shared = read_handle(device, handle.bytes, Shared::Kind::event);
+    reclaim_if_pending(device);
+    auto state = std::make_unique<EventState>(device, false);
+    with_room(device, [&] { return device.driver->event_sharing()->open(shared.ticket, state->event); });
+    return Access::make<Event>(Owner<EventState>(state.release()));
+  });
+}
+
+EventHandle Event::share(Location where) const {
+  return enter(where, [&]() -> EventHandle {
+    const EventState& state = require(state_, "event");
+    state.device.require_feature(Feature::event_sharing, "sharing an event");
+    if (!state.ticket)
+      fail(ErrorCode::invalid_argument, "the event cannot be shared; create it here with {.shareable = true}");
+    return {write_handle(state.device, {Shared::Kind::event, 0, *state.ticket})};
   });
 }
 
@@ -98,7 +122,8 @@ std::chrono::nanoseconds StreamRef::time_untyped(void* body, void (*invoke)(void
 void StreamRef::record(const Event& event, Location where) const {
   enter(where, [&] {
     StreamState& stream = usable(state_);
-    EventState& state = event_for(stream, event);
+    EventState& state = require(Access::state(event), "event");
+    stream.device().require_own(&state.device, "event");
     stream.enqueue_uncaptured("recording an event",
                               [&](backend::Stream& target) { return target.record(*state.event); });
     state.recorded.store(true, std::memory_order_release);
@@ -108,7 +133,9 @@ void StreamRef::record(const Event& event, Location where) const {
 void StreamRef::wait(const Event& event, Location where) const {
   enter(where, [&] {
     StreamState& stream = usable(state_);
-    const EventState& state = event_for(stream, event);
+    const EventState& state = require(Access::state(event), "event");
+    if (&state.device != &stream.device() && !are_related(stream.device(), state.device))
+      stream.device().require_own(&state.device, "event");
     stream.enqueue_uncaptured("waiting for an event",
                               [&](backend::Stream& target) { return target.wait(*state.event); });
   });

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "api/src/peers.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/retained.hpp"
 #include "api/src/side.hpp"
@@ -131,7 +132,7 @@ void Graph::retain(std::shared_ptr<const void> object, Location where) {
 void Graph::retain_range(const Range& range, Location where) {
   enter(where, [&] {
     GraphState& graph = require(state_, "graph");
-    graph.device.require_own(range.device, "memory");
+    require_reachable(graph.device, range.device, address_of(range.data));
     graph.retained->add(graph.device, address_of(range.data));
   });
 }

@@ -195,9 +195,12 @@ const Segment* Heap::segment_meeting(const std::byte* start, std::size_t bytes) 
 Block* Heap::block_of(backend::Address byte) const noexcept {
   const Segment* segment = segment_of(byte, 1);
   if (segment == nullptr) return nullptr;
-  Block* block = segment->first;
-  while (byte - segment->address >= block->offset + block->size) block = block->in_segment.next;
-  return block->references != 0 ? block : nullptr;
+  for (auto [entry, end] = segments_.equal_range(segment->address); entry != end; ++entry) {
+    Block* block = entry->second->first;
+    while (byte - segment->address >= block->offset + block->size) block = block->in_segment.next;
+    if (block->references != 0) return block;
+  }
+  return nullptr;
 }
 
 std::vector<std::unique_ptr<backend::Memory>> Heap::remove_free_segments(std::size_t keep) {

@@ -11,6 +11,7 @@
 #include <gantry/memory.hpp>
 
 #include "backends/contract/memory.hpp"
+#include "backends/contract/sharing.hpp"
 
 namespace gantry::detail {
 
@@ -22,6 +23,13 @@ class Heap;
 /// Small, medium and large requests take from separate segments, so that a small buffer never pins a large one.
 constexpr unsigned tier_count = 3;
 constexpr unsigned bin_count = 64;
+
+/// Which devices may use some memory.
+enum class Audience {
+  own_device,
+  peers,    ///< Those that have enabled access, too.
+  backend,  ///< All that are related to its own.
+};
 
 /// One allocation from the driver.
 struct Segment {
@@ -38,6 +46,10 @@ struct Segment {
   bool pooled = true;
   /// The program's own memory.
   bool is_registered = false;
+  /// That of memory which the host maps is settled as the segment is added.
+  Audience audience = Audience::own_device;
+  /// Null unless it was allocated for other processes to open.
+  std::unique_ptr<backend::Ticket> ticket;
 };
 
 struct Links {
@@ -136,7 +148,8 @@ class Heap {
 
   FreeList shared_;
   FreeList spent_;
-  std::map<backend::Address, std::unique_ptr<Segment>> segments_;
+  /// Another process's memory may be opened several times at one address.
+  std::multimap<backend::Address, std::unique_ptr<Segment>> segments_;
   std::map<std::uintptr_t, const Segment*> by_host_;
   std::deque<Block> nodes_;
   Block* spare_nodes_ = nullptr;

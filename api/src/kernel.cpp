@@ -25,11 +25,29 @@ const KernelState& usable_kernel(const KernelBase& kernel) {
 
 std::uint32_t threads_in(const Dim3& block) noexcept { return block.x * block.y * block.z; }
 
-std::uint32_t checked_active_blocks(const KernelState& kernel, const Dim3& block, std::size_t shared_bytes) {
-  kernel.device->require_feature(Feature::occupancy, "a kernel's occupancy");
-  if (std::min({block.x, block.y, block.z}) == 0)
+/// Whether such a block can run.
+bool check_question(const KernelState& kernel, Feature feature, const Dim3& block) {
+  kernel.device->require_feature(feature, "a kernel's occupancy");
+  if (volume(block) == 0)
     fail(ErrorCode::invalid_argument, "a block of ", block, " threads has no occupancy; each axis needs at least 1");
-  return kernel.allows(block) ? active_blocks(kernel, threads_in(block), shared_bytes) : 0;
+  return kernel.allows(block);
+}
+
+std::uint32_t checked_active_blocks(const KernelState& kernel, const Dim3& block, std::size_t shared_bytes) {
+  return check_question(kernel, Feature::occupancy, block) ? active_blocks(kernel, threads_in(block), shared_bytes) : 0;
+}
+
+/// `ask` takes the place for the answer, and returns the backend's status.
+template <class Ask>
+std::uint32_t remembered(const KernelState& kernel, const Occupancies::Key& key, const Ask& ask) {
+  if (std::get<std::size_t>(key) > kernel.max_dynamic_shared_bytes) return 0;
+  Occupancies& known = *kernel.occupancies;
+  const std::lock_guard lock(known.mutex);
+  if (const auto found = known.answers.find(key); found != known.answers.end()) return found->second;
+  std::uint32_t answer = 0;
+  kernel.device->check(ask(answer));
+  if (known.answers.size() == most_occupancies) known.answers.clear();
+  return known.answers[key] = answer;
 }
 
 /// The blocks to choose among, largest first. They grow along the first axis that the kernel leaves open.
@@ -50,14 +68,27 @@ std::vector<Dim3> candidate_blocks(const KernelState& kernel, std::uint32_t most
 }  // namespace
 
 std::uint32_t detail::active_blocks(const KernelState& kernel, std::uint32_t threads, std::size_t shared_bytes) {
-  if (shared_bytes > kernel.max_dynamic_shared_bytes) return 0;
-  Occupancies& known = *kernel.occupancies;
-  const std::lock_guard lock(known.mutex);
-  if (const auto found = known.blocks.find({threads, shared_bytes}); found != known.blocks.end()) return found->second;
-  std::uint32_t blocks = 0;
-  kernel.device->check(kernel.kernel->active_blocks(threads, shared_bytes, blocks));
-  if (known.blocks.size() == most_occupancies) known.blocks.clear();
-  return known.blocks[{threads, shared_bytes}] = blocks;
+  return remembered(kernel, {Occupancies::Question::active_blocks, threads, shared_bytes, 0},
+                    [&](std::uint32_t& blocks) { return kernel.kernel->active_blocks(threads, shared_bytes, blocks); });
+}
+
+std::uint32_t detail::max_cluster_blocks(const KernelState& kernel, const Dim3& block, std::size_t shared_bytes) {
+  return remembered(
+      kernel, {Occupancies::Question::most_cluster_blocks, threads_in(block), shared_bytes, 0},
+      [&](std::uint32_t& blocks) { return kernel.kernel->clusters()->most_blocks(block, shared_bytes, blocks); });
+}
+
+std::uint32_t detail::active_clusters(const KernelState& kernel, const Dim3& cluster, const Dim3& block,
+                                      std::size_t shared_bytes) {
+  const std::uint64_t blocks = volume(cluster);
+  if (kernel.fixed_cluster.x != 0 && cluster != kernel.fixed_cluster) return 0;
+  if (blocks > max_cluster_blocks(kernel, block, shared_bytes)) return 0;
+  return remembered(
+      kernel,
+      {Occupancies::Question::active_clusters, threads_in(block), shared_bytes, static_cast<std::uint32_t>(blocks)},
+      [&](std::uint32_t& clusters) {
+        return kernel.kernel->clusters()->count_active(cluster, block, shared_bytes, clusters);
+      });
 }
 
 Device KernelBase::device() const noexcept { return Device(state_ ? state_->device : nullptr); }
@@ -70,6 +101,7 @@ KernelAttributes KernelBase::attributes(Location where) const {
     const backend::KernelInfo& info = kernel.kernel->info();
     KernelAttributes attributes{kernel.max_block_threads, info.fixed_block, info.static_shared_bytes,
                                 kernel.max_dynamic_shared_bytes};
+    attributes.fixed_cluster = kernel.fixed_cluster;
     kernel.device->check(kernel.kernel->describe(attributes));
     return attributes;
   });
@@ -80,12 +112,33 @@ void KernelBase::prefer_cache(CachePreference preference, Location where) const 
     const KernelState& kernel = usable_kernel(*this);
     const std::lock_guard lock(kernel.occupancies->mutex);
     kernel.device->check(kernel.kernel->prefer_cache(preference));
-    kernel.occupancies->blocks.clear();
+    kernel.occupancies->answers.clear();
   });
 }
 
 std::uint32_t KernelBase::active_blocks(const Dim3& block, std::size_t shared_bytes, Location where) const {
   return enter(where, [&] { return checked_active_blocks(usable_kernel(*this), block, shared_bytes); });
+}
+
+std::uint32_t KernelBase::max_cluster_blocks(const Dim3& block, std::size_t shared_bytes, Location where) const {
+  return enter(where, [&] {
+    const KernelState& kernel = usable_kernel(*this);
+    return check_question(kernel, Feature::cluster_launch, block)
+               ? detail::max_cluster_blocks(kernel, block, shared_bytes)
+               : 0;
+  });
+}
+
+std::uint32_t KernelBase::active_clusters(const Dim3& cluster, const Dim3& block, std::size_t shared_bytes,
+                                          Location where) const {
+  return enter(where, [&] {
+    const KernelState& kernel = usable_kernel(*this);
+    const bool can_run = check_question(kernel, Feature::cluster_launch, block);
+    if (volume(cluster) == 0)
+      fail(ErrorCode::invalid_argument, "a cluster of ", cluster,
+           " blocks has no occupancy; each axis needs at least 1");
+    return can_run ? detail::active_clusters(kernel, cluster, block, shared_bytes) : 0;
+  });
 }
 
 double KernelBase::occupancy(const Dim3& block, std::size_t shared_bytes, Location where) const {
@@ -120,6 +173,10 @@ LaunchConfig KernelBase::suggest_untyped(const SuggestionOptions& options, void*
     best_resident = blocks * threads;
     best = {blocks * (units.count != 0 ? units.count : usual_multiprocessors), block, shared_bytes};
     if (!is_exact || best_resident >= most_resident) break;
+  }
+  if (const Dim3& cluster = kernel.fixed_cluster; cluster.x != 0 && best_resident != 0) {
+    best_resident = active_clusters(cluster, best.block, best.shared_bytes, where);
+    best.grid = {best_resident * cluster.x, cluster.y, cluster.z};
   }
   best.location = where;
   if (best_resident != 0) return best;

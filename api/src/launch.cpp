@@ -7,6 +7,7 @@
 #include <gantry/stream.hpp>
 
 #include "api/src/module_state.hpp"
+#include "api/src/peers.hpp"
 #include "api/src/stream_state.hpp"
 #include "base/arithmetic.hpp"
 
@@ -60,26 +61,64 @@ Dim3 block_for(const KernelState& kernel, const Extents& threads) {
        kernel.device->label, " allows ", kernel.device->properties.limits.max_shared_bytes, "; use a smaller tile");
 }
 
+Dim3 cluster_of(const KernelState& kernel, const backend::Launch& launch) noexcept {
+  return !launch.has_cluster() && kernel.fixed_cluster.x != 0 ? kernel.fixed_cluster : launch.cluster;
+}
+
 void cover_threads(const KernelState& kernel, const Extents& threads, backend::Launch& launch) {
   if (launch.block == Dim3(0, 0, 0)) launch.block = block_for(kernel, threads);
   if (!within({}, launch.block)) refuse_block(kernel, launch.block);
-  const Extents grid{divide_up(threads[0], launch.block.x), divide_up(threads[1], launch.block.y),
-                     divide_up(threads[2], launch.block.z)};
+  Extents grid{divide_up(threads[0], launch.block.x), divide_up(threads[1], launch.block.y),
+               divide_up(threads[2], launch.block.z)};
+  if (const Dim3 cluster = cluster_of(kernel, launch);
+      cluster != Dim3() && within({}, cluster) && std::ranges::max(grid) <= UINT32_MAX) [[unlikely]]
+    grid = {round_up(grid[0], cluster.x), round_up(grid[1], cluster.y), round_up(grid[2], cluster.z)};
   if (std::ranges::max(grid) > UINT32_MAX && std::ranges::min(grid) != 0) refuse_grid(kernel, grid);
   launch.grid = std::ranges::min(grid) == 0 ? Dim3(0) : Dim3(grid[0], grid[1], grid[2]);
 }
 
-[[gnu::noinline]] void validate_cooperation(const KernelState& kernel, const backend::Launch& launch) {
+void validate_cluster(const KernelState& kernel, const backend::Launch& launch) {
+  const Dim3 cluster = cluster_of(kernel, launch);
+  const Dim3& grid = launch.grid;
+  const auto refuse = [&](ErrorCode code, const auto&... reason) {
+    fail(code, "launch of '", kernel.symbol.name, "' has clusters of ", cluster, " blocks", reason...);
+  };
+  kernel.device->require_feature(Feature::cluster_launch, "a launch in clusters");
+  if (volume(cluster) == 0) refuse(ErrorCode::invalid_argument, "; each axis needs at least 1");
+  if (kernel.fixed_cluster.x != 0 && cluster != kernel.fixed_cluster)
+    refuse(ErrorCode::invalid_argument, ", but the kernel declares ", kernel.fixed_cluster);
+  if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0)
+    refuse(ErrorCode::invalid_argument, ", which must divide its grid of ", grid);
+  if (const std::uint32_t most = max_cluster_blocks(kernel, launch.block, launch.shared_bytes); volume(cluster) > most)
+    refuse(ErrorCode::limit_exceeded, ", but ", kernel.device->label, " allows ", most, " such blocks in one");
+}
+
+void validate_cooperation(const KernelState& kernel, const backend::Launch& launch) {
   const DeviceState& device = *kernel.device;
   device.require_feature(Feature::cooperative_launch, "a cooperative launch");
-  const Dim3& grid = launch.grid;
   const Dim3& block = launch.block;
-  const std::uint64_t asked = std::uint64_t{grid.x} * grid.y * grid.z;
-  const std::uint64_t resident = std::uint64_t{device.properties.multiprocessors.count} *
-                                 active_blocks(kernel, block.x * block.y * block.z, launch.shared_bytes);
+  const Dim3 cluster = cluster_of(kernel, launch);
+  const std::uint64_t asked = volume(launch.grid);
+  const std::uint64_t resident = cluster != Dim3()
+                                     ? volume(cluster) * active_clusters(kernel, cluster, block, launch.shared_bytes)
+                                     : std::uint64_t{device.properties.multiprocessors.count} *
+                                           active_blocks(kernel, block.x * block.y * block.z, launch.shared_bytes);
   if (asked <= resident) return;
   fail(ErrorCode::limit_exceeded, "a cooperative launch of '", kernel.symbol.name, "' has ", asked, " blocks, but ",
        device.label, " holds ", resident, " such blocks at once; take the grid from suggest_launch, and let it loop");
+}
+
+void validate_dependence(const KernelState& kernel) {
+  kernel.device->require_feature(Feature::dependent_launch, "a dependent launch");
+  if (kernel.kernel->info().may_be_dependent) return;
+  fail(ErrorCode::unsupported, "a dependent_launch of '", kernel.symbol.name,
+       "' could not wait for the kernel before it; compile it for compute capability 9.0 or later");
+}
+
+[[gnu::noinline]] void validate_rare(const KernelState& kernel, const backend::Launch& launch) {
+  if (launch.has_cluster() || kernel.fixed_cluster.x != 0) validate_cluster(kernel, launch);
+  if (launch.cooperative) validate_cooperation(kernel, launch);
+  if (launch.dependent) validate_dependence(kernel);
 }
 
 void validate(const KernelState& kernel, const backend::Launch& launch) {
@@ -89,8 +128,8 @@ void validate(const KernelState& kernel, const backend::Launch& launch) {
     refuse_block(kernel, launch.block);
   if (launch.shared_bytes > kernel.max_dynamic_shared_bytes) [[unlikely]]
     refuse_shared(kernel, launch.shared_bytes);
-  if (launch.cooperative) [[unlikely]]
-    validate_cooperation(kernel, launch);
+  if (!launch.is_plain() || kernel.fixed_cluster.x != 0) [[unlikely]]
+    validate_rare(kernel, launch);
 }
 
 void check_arguments(const KernelState& kernel, std::span<const ParameterType> given) {
@@ -101,14 +140,17 @@ void check_arguments(const KernelState& kernel, std::span<const ParameterType> g
   }
 }
 
+backend::Address address_in(const void* argument) noexcept {
+  backend::Address address = 0;
+  std::memcpy(&address, argument, sizeof address);
+  return address;
+}
+
 [[gnu::noinline]] void retain(Retained& capture, const std::shared_ptr<const KernelState>& kernel, void* const* values,
                               std::span<DeviceState* const> devices) {
   capture.add(kernel);
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    if (devices[i] == nullptr) continue;
-    backend::Address address = 0;
-    std::memcpy(&address, values[i], sizeof address);
-    capture.add(*devices[i], address);
+    if (devices[i] != nullptr) capture.add(*devices[i], address_in(values[i]));
   }
 }
 
@@ -120,9 +162,13 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
     StreamState& stream = usable(state_);
     const KernelState& state = require(Access::state(kernel), "kernel");
     stream.device().require_own(state.device, "kernel");
-    for (const DeviceState* owner : devices) stream.device().require_own(owner, "memory");
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      if (devices[i] != nullptr && devices[i] != &stream.device()) [[unlikely]]
+        admit_or_refuse(stream.device(), *devices[i], address_in(values[i]));
+    }
 
-    backend::Launch launch{*state.kernel, config.grid, config.block, config.shared_bytes, config.cooperative, values};
+    backend::Launch launch{*state.kernel, config.grid,        config.block,     config.shared_bytes,
+                           values,        config.cooperative, config.dependent, config.cluster};
     if (config.threads) cover_threads(state, *config.threads, launch);
     if (!within({}, launch.grid)) return;
     validate(state, launch);

@@ -89,6 +89,8 @@ void Ledger::drop_claim(Pool pool, std::size_t bytes) noexcept {
 Block* Ledger::add(Pool pool, std::unique_ptr<Segment> segment, std::size_t bytes) {
   segment->address = segment->memory->address();
   segment->host = segment->memory->host_pointer();
+  if (segment->host != nullptr && reinterpret_cast<std::uintptr_t>(segment->host) == segment->address)
+    segment->audience = Audience::backend;
   const std::lock_guard lock(mutex_);
   heap(pool).claimed_bytes -= segment->size;
   if (std::ranges::count(mapped_pools, pool) != 0) has_mapped_ = true;
@@ -106,6 +108,19 @@ Block* Ledger::share(backend::Address byte) {
     return block;
   }
   return nullptr;
+}
+
+void Ledger::add_reference(Block* block) noexcept {
+  const std::lock_guard lock(mutex_);
+  ++block->references;
+}
+
+std::optional<Audience> Ledger::audience_of(backend::Address byte) const {
+  const std::lock_guard lock(mutex_);
+  for (const Heap& one : heaps_) {
+    if (const Segment* segment = one.segment_of(byte, 1)) return segment->audience;
+  }
+  return std::nullopt;
 }
 
 std::optional<Pool> Ledger::pool_holding(backend::Address byte) const {
@@ -210,7 +225,8 @@ bool Ledger::sweep() {
     heap(Pool::device).promote(entry.timeline->reusable, entry.timeline->completed);
     heap(Pool::staging).promote(entry.timeline->staged, entry.timeline->completed);
   }
-  const bool has_garbage = !ready_.empty() || retired_ != 0 || unpooled_to_free_ != 0 || has_surplus();
+  const bool has_garbage = !ready_.empty() || retired_ != 0 || unpooled_to_free_ != 0 || has_surplus() ||
+                           heap(Pool::drivers).spent_bytes() != 0;
   const Heap& device = heap(Pool::device);
   has_pending_ = has_garbage || !batches_.empty() || (device.is_over_threshold() && device.pending_bytes() != 0);
   return has_garbage;
@@ -230,6 +246,8 @@ Garbage Ledger::take_garbage() {
   });
   retired_ -= garbage.streams.size();
   take_ready(false, garbage);
+  // Giving memory back to a driver's pool does not wait.
+  for (auto& memory : heap(Pool::drivers).remove_free_segments()) garbage.objects.push_back(std::move(memory));
   return garbage;
 }
 
@@ -320,9 +338,10 @@ Ledger::Batch& Ledger::current_batch() {
 
 void Ledger::free_now(Block* block) noexcept {
   const bool pooled = block->segment->pooled;
-  block->segment->heap->free(block);
+  Heap* const owner = block->segment->heap;
+  owner->free(block);
   if (pooled) return;
-  ++unpooled_to_free_;
+  if (owner != &heap(Pool::drivers)) ++unpooled_to_free_;
   has_pending_ = true;
 }
 

@@ -18,9 +18,10 @@
 
 namespace gantry::detail {
 
-/// Programs see the memory of all but the last.
-enum class Pool { device, pinned, unified, registered, staging };
-constexpr std::size_t pool_count = 5;
+/// Programs see the memory of all but the last. `drivers` has that of the driver's pools, and `opened` other
+/// processes'.
+enum class Pool { device, pinned, unified, registered, drivers, opened, staging };
+constexpr std::size_t pool_count = 7;
 
 /// Something whose destructor calls the driver, and so runs only when the core reclaims.
 class Deferred : public backend::Object {
@@ -83,7 +84,9 @@ class Ledger {
 
   /// The block that holds this byte, with a reference added; null if there is none.
   Block* share(backend::Address byte);
+  void add_reference(Block* block) noexcept;
   std::optional<Pool> pool_holding(backend::Address byte) const;
+  std::optional<Audience> audience_of(backend::Address byte) const;
   /// The device address of a range that lies in pinned or registered memory.
   std::optional<backend::Address> find_pinned(const void* start, std::size_t bytes) const;
   Mapping find_mapping(backend::Address start, std::size_t bytes) const;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "api/src/code.hpp"
+#include "api/src/link.hpp"
 #include "api/src/module_lints.hpp"
 #include "api/src/module_state.hpp"
 #include "api/src/reclaim.hpp"
@@ -15,8 +16,12 @@ using namespace detail;
 
 namespace {
 
-std::string_view as_text(std::span<const std::byte> image) {
-  return {reinterpret_cast<const char*>(image.data()), image.size()};
+backend::Code linked_alone(DeviceState& device, const backend::Code& code, std::string& log) {
+  backend::Code linked{.name = text::join('\'', code.name, '\''), .line_info = code.line_info, .jit = code.jit};
+  backend::Code part = code;
+  part.jit = {};
+  link(device, {&part, 1}, linked, log);
+  return {linked.format, code.name, std::move(linked.bytes), code.line_info};
 }
 
 std::shared_ptr<ModuleState> load(DeviceState& device, backend::Code code, const ModuleOptions& options) {
@@ -28,7 +33,10 @@ std::shared_ptr<ModuleState> load(DeviceState& device, backend::Code code, const
   state->findings = std::move(loadable.findings);
   for (auto& [asked, symbol] : loadable.instantiations)
     state->instantiations.emplace(plain_spelling(asked), std::move(symbol));
-  with_room(device, [&] { return device.driver->load(loadable.code, state->module); });
+  const auto linked =
+      options.dynamic_parallelism ? std::optional(linked_alone(device, loadable.code, state->log)) : std::nullopt;
+  with_room(device, [&] { return device.driver->load(linked ? *linked : loadable.code, state->module); });
+  append_log(state->log, state->module->log());
   if (loadable.awaits_lints) state->unlinted = std::move(loadable.code.bytes);
 
   std::shared_ptr<ModuleState> shared(state.release(), &defer<ModuleState>);
@@ -64,6 +72,7 @@ const KernelState& load_kernel(ModuleState& module, const Symbol& symbol) {
                     fixed_or(limits.max_block),
                     info.max_block_threads,
                     limits.max_shared_bytes - std::min(info.static_shared_bytes, limits.max_shared_bytes),
+                    info.fixed_cluster,
                     symbol,
                     declared_types(symbol, info.parameters)};
   return module.kernels.emplace(symbol.mangled, std::move(state)).first->second;
@@ -240,7 +249,7 @@ View<std::byte> Module::find_variable(std::string_view name, std::size_t size, s
       fail(ErrorCode::signature_mismatch, "the variable '", name, "' in '", module.name, "' has ", variable.bytes,
            " bytes, and cannot be viewed as elements of size ", size, " and alignment ", alignment);
     }
-    device.variables.add(variable, state_);
+    device.owners.add(variable.address, variable.bytes, state_);
     return View<std::byte>(Device(&device), std::bit_cast<std::byte*>(variable.address), variable.bytes);
   });
 }

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "api/src/device_state.hpp"
@@ -15,10 +15,14 @@
 
 namespace gantry::detail {
 
-/// Active blocks by threads and dynamic shared bytes, as the driver has given them.
+/// What the driver has answered.
 struct Occupancies {
+  enum class Question { active_blocks, most_cluster_blocks, active_clusters };
+  /// With the threads of a block, its dynamic shared bytes, and the blocks of a cluster.
+  using Key = std::tuple<Question, std::uint32_t, std::size_t, std::uint32_t>;
+
   std::mutex mutex;
-  std::map<std::pair<std::uint32_t, std::size_t>, std::uint32_t> blocks;
+  std::map<Key, std::uint32_t> answers;
 };
 
 inline bool within(const Dim3& size, const Dim3& most) noexcept {
@@ -40,6 +44,8 @@ struct KernelState {
   Dim3 max_block;
   std::uint32_t max_block_threads;
   std::size_t max_dynamic_shared_bytes;
+  /// Nonzero if the kernel allows one size only.
+  Dim3 fixed_cluster;
   Symbol symbol;
   /// As `declared_types` gives them.
   std::vector<ParameterType> parameters;
@@ -48,6 +54,17 @@ struct KernelState {
 
 /// For a device with `Feature::occupancy`, and a block that the kernel allows.
 std::uint32_t active_blocks(const KernelState& kernel, std::uint32_t threads, std::size_t shared_bytes);
+
+// Likewise with `Feature::cluster_launch`.
+std::uint32_t max_cluster_blocks(const KernelState& kernel, const Dim3& block, std::size_t shared_bytes);
+std::uint32_t active_clusters(const KernelState& kernel, const Dim3& cluster, const Dim3& block,
+                              std::size_t shared_bytes);
+
+/// Saturates.
+inline std::uint64_t volume(const Dim3& size) noexcept {
+  std::uint64_t product = 0;
+  return __builtin_mul_overflow(std::uint64_t{size.x} * size.y, size.z, &product) ? UINT64_MAX : product;
+}
 
 struct ModuleState : Deferred {
   explicit ModuleState(DeviceState& owner) : device(owner) {}

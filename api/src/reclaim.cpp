@@ -26,14 +26,40 @@ bool wait_for(DeviceState& device, std::optional<WaitMode> mode, bool whole_devi
   return true;
 }
 
-}  // namespace
-
-void reclaim(DeviceState& device, Frees frees, const Trim& trim) {
+/// All of reclaiming that cannot block. Returns whether there may be more to do.
+bool collect(DeviceState& device) {
   // Destroying a graph releases what it retained, so go round until nothing more comes of it.
   do {
     for (const auto& stream : device.ledger.streams()) stream->advance();
-    if (!device.ledger.sweep() && frees != Frees::now) return;
+    if (!device.ledger.sweep()) return false;
   } while (!device.ledger.take_garbage().empty());
+  return true;
+}
+
+/// A faulted device runs nothing more, so all that waits for its streams may go.
+void write_off(DeviceState& device) {
+  for (const auto& stream : device.ledger.streams()) stream->timeline().complete(UINT64_MAX);
+  while (device.ledger.sweep() && !device.ledger.take_garbage().empty()) {
+  }
+}
+
+}  // namespace
+
+void for_each_guest(DeviceState& device, const std::function<void(DeviceState&)>& action) {
+  for (const Guests::Guest* guest = device.guests.first(); guest != nullptr; guest = guest->next) {
+    try {
+      action(usable(&guest->device));
+    } catch (const Error& error) {
+      if (guest->device.is_stopped()) continue;
+      if (error.code() != ErrorCode::device_fault) throw;
+      write_off(guest->device);
+    }
+  }
+}
+
+void reclaim(DeviceState& device, Frees frees, const Trim& trim) {
+  for_each_guest(device, collect);
+  if (!collect(device) && frees != Frees::now) return;
   if (frees == Frees::now && !trim.pool) device.events.clear();
 
   if (frees != Frees::now && !device.ledger.frees_are_due()) return;
@@ -72,5 +98,24 @@ void stop(DeviceState& device) noexcept {
 void wait_for_all(DeviceState& device, std::optional<WaitMode> mode) { wait_for(device, mode, true); }
 
 bool wait_for_streams(DeviceState& device) { return wait_for(device, {}, false); }
+
+bool wait_for_guests(DeviceState& device) {
+  bool all = true;
+  for_each_guest(device, [&](DeviceState& guest) { all = wait_for_streams(guest) && all; });
+  return all;
+}
+
+void refuse_own_capture(const DeviceState& device) {
+  if (!device.captures.this_thread_captures()) return;
+  fail(ErrorCode::capture_failed, "waiting for ", device.label,
+       " is not possible while this thread is capturing on it; do it outside the capture");
+}
+
+void wait_outside_capture(DeviceState& device) {
+  refuse_own_capture(device);
+  if (wait_for_streams(device)) return;
+  fail(ErrorCode::capture_failed, "waiting for ", device.label,
+       " is not possible while a stream of other code's is capturing");
+}
 
 }  // namespace gantry::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "api/src/device_state.hpp"
@@ -37,6 +38,14 @@ void wait_for_all(DeviceState& device, std::optional<WaitMode> mode = {});
 /// The same, but for the whole device only if a stream's work can be waited for in no other way. False if
 /// a capture kept it from some of that work.
 bool wait_for_streams(DeviceState& device);
+/// For each other device that may use this one's memory. One that has faulted uses none, and reports that by itself.
+void for_each_guest(DeviceState& device, const std::function<void(DeviceState&)>& action);
+/// `wait_for_streams` of each.
+bool wait_for_guests(DeviceState& device);
+/// Refuses while this thread is capturing on the device, since the wait would never include that work.
+void refuse_own_capture(const DeviceState& device);
+/// `wait_for_streams`, which throws where a capture is in the way.
+void wait_outside_capture(DeviceState& device);
 
 /// For the destructor of a public object.
 template <class State>

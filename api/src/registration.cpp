@@ -6,6 +6,7 @@
 
 #include <gantry/device.hpp>
 
+#include "api/src/allocate.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/side.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 void require_unpinned(DeviceState& device, std::span<const std::byte> range) {
   if (!device.ledger.maps_any_of(range)) return;
   // It may be all but unregistered.
+  wait_for_guests(device);
   wait_for_all(device);
   reclaim(device, Frees::now, Trim{Pool::registered});
   if (!device.ledger.maps_any_of(range)) return;
@@ -39,11 +41,8 @@ Allocation Device::register_untyped(const Range& range, std::size_t size, Locati
     auto segment = std::make_unique<Segment>();
     with_room(device, [&] { return device.driver->host_registration()->pin(bytes, segment->memory); });
     segment->size = bytes.size();
-    segment->pooled = false;
     segment->is_registered = true;
-    segment->device = &device;
-    device.ledger.claim(Pool::registered, bytes.size());
-    Block* block = device.ledger.add(Pool::registered, std::move(segment), bytes.size());
+    Block* block = adopt(device, Pool::registered, std::move(segment));
     return {&device, block->pointer(), block->host(), MemoryKind::pinned, Owner<Block>(block)};
   });
 }
@@ -53,17 +52,18 @@ void detail::unregister(Block* block) noexcept {
   if (device.ledger.release_if_shared(block)) return;
   // A callback would wait for itself.
   if (in_host_callback || device.is_past_waiting()) {
-    device.ledger.release(block);
+    release_later(block);
     return;
   }
   try {
     device.require_healthy();
-    if (!wait_for_streams(device)) fail(ErrorCode::capture_failed, "a stream of other code's is capturing");
+    if (!wait_for_streams(device) || !wait_for_guests(device))
+      fail(ErrorCode::capture_failed, "a stream of other code's is capturing");
     const std::lock_guard lock(device.registering);
     device.ledger.release_unused(std::exchange(block, nullptr));
     reclaim(device, Frees::now, Trim{Pool::registered});
   } catch (const std::exception& error) {
-    if (block != nullptr) device.ledger.release(block);
+    if (block != nullptr) release_later(block);
     log(LogLevel::warning, text::join("host memory stays registered for now: ", error.what()));
   }
 }

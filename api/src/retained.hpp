@@ -7,21 +7,18 @@
 #include <unordered_map>
 
 #include "api/src/device_state.hpp"
+#include "api/src/peers.hpp"
 
 namespace gantry::detail {
 
 /// What a graph and its executables keep alive.
 class Retained {
  public:
-  /// The buffer or the module that holds this byte. Memory from elsewhere is passed over.
+  /// The buffer, module or address range that holds this byte, on the device or a relative.
+  /// Memory from elsewhere is passed over.
   void add(DeviceState& device, backend::Address byte) {
-    Owner<Block> block(device.ledger.share(byte));
-    if (Block* key = block.get()) {
-      const std::lock_guard lock(mutex_);
-      blocks_.try_emplace(key, std::move(block));
-    } else if (auto module = device.variables.module_of(byte)) {
-      add(std::move(module));
-    }
+    if (add_own(device, byte)) return;
+    for (DeviceState* other : relatives_of(device)) add_own(*other, byte);
   }
 
   void add(std::shared_ptr<const void> object) {
@@ -38,6 +35,18 @@ class Retained {
   }
 
  private:
+  bool add_own(DeviceState& device, backend::Address byte) {
+    Owner<Block> block(device.ledger.share(byte));
+    if (Block* key = block.get()) {
+      const std::lock_guard lock(mutex_);
+      blocks_.try_emplace(key, std::move(block));
+      return true;
+    }
+    const std::shared_ptr<const void> owner = device.owners.find(byte);
+    if (owner) add(owner);
+    return owner != nullptr;
+  }
+
   std::atomic<std::size_t> owners_{1};
   std::mutex mutex_;
   std::unordered_map<Block*, Owner<Block>> blocks_;

@@ -1,9 +1,11 @@
 #include "api/src/side.hpp"
 
+#include "api/src/peers.hpp"
+
 namespace gantry::detail {
 
-std::size_t checked_bytes(const DeviceState& device, const Range& range, std::size_t size) {
-  device.require_own(range.device, "memory");
+std::size_t checked_bytes(DeviceState& device, const Range& range, std::size_t size) {
+  require_reachable(device, range.device, address_of(range.data));
   if (range.count == 0) return 0;
   std::size_t bytes = 0;
   const bool overflows = __builtin_mul_overflow(range.count, size, &bytes) || bytes > most_range_bytes;
@@ -20,14 +22,15 @@ Box box_of(const Range& range, std::size_t size) noexcept {
   return {extent.width * size, extent.height, extent.depth};
 }
 
-Side side_of(const DeviceState& device, const Range& range, const Box& box) {
+Side side_of(DeviceState& device, const Range& range, const Box& box) {
   const Pitches pitches = range.shape != nullptr ? range.shape->pitches : packed(box);
   const std::size_t reach = box.reach(pitches);
   if (range.on_host) {
-    return {static_cast<std::byte*>(const_cast<void*>(range.data)),
-            device.ledger.find_pinned(range.data, reach).value_or(0), true, pitches};
+    return {static_cast<std::byte*>(const_cast<void*>(range.data)), find_pinned(device, range.data, reach).value_or(0),
+            true, pitches};
   }
-  const Mapping mapping = device.ledger.find_mapping(address_of(range.data), reach);
+  const DeviceState& owner = range.device != nullptr ? *range.device : device;
+  const Mapping mapping = owner.ledger.find_mapping(address_of(range.data), reach);
   return {mapping.host, address_of(range.data), mapping.is_pinned, pitches};
 }
 

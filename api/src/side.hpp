@@ -34,12 +34,12 @@ struct Side {
   }
 };
 
-/// The bytes in a run of elements that is this device's, or the host's. For a pitched range, without its gaps.
-std::size_t checked_bytes(const DeviceState& device, const Range& range, std::size_t size);
+/// The bytes in a run of elements that the device may use, or the host's. For a pitched range, without its gaps.
+std::size_t checked_bytes(DeviceState& device, const Range& range, std::size_t size);
 
 // These take a checked range that is not empty.
 Box box_of(const Range& range, std::size_t size) noexcept;
 /// A range that is not pitched holds the box without gaps.
-Side side_of(const DeviceState& device, const Range& range, const Box& box);
+Side side_of(DeviceState& device, const Range& range, const Box& box);
 
 }  // namespace gantry::detail

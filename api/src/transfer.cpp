@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/src/direct.hpp"
+#include "api/src/peers.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/staging.hpp"
 
@@ -16,7 +17,7 @@ struct Plan {
   Box box{};
 };
 
-Plan plan(const DeviceState& source, const Range& from, const DeviceState& target, const Range& to, std::size_t size) {
+Plan plan(DeviceState& source, const Range& from, DeviceState& target, const Range& to, std::size_t size) {
   if (from.shape != nullptr && to.shape != nullptr && from.shape->extent != to.shape->extent) {
     fail(ErrorCode::invalid_argument, "a copy from ", to_text(from.shape->extent), " elements to ",
          to_text(to.shape->extent), " needs the same extent on both sides; take a box of the larger");
@@ -38,7 +39,7 @@ Plan plan(const DeviceState& source, const Range& from, const DeviceState& targe
   };
   if (planned.from.host != nullptr && planned.to.host != nullptr) {
     refuse_overlap(address_of(planned.from.host), address_of(planned.to.host));
-  } else if (&source == &target) {
+  } else if (&source == &target || are_related(source, target)) {
     refuse_overlap(planned.from.address, planned.to.address);
   }
   return planned;
@@ -52,7 +53,7 @@ bool is_copied_by_caller(StreamState& stream, const Side& from, const Side& to, 
   return box.volume() > most_in_one_piece || (!stream.timeline().external && stream.timeline().is_idle());
 }
 
-/// Makes the later work of `behind` wait for all that `ahead` has now. They are of one device.
+/// Makes the later work of `behind` wait for all that `ahead` has now. They are of one device, or of related ones.
 void follow(StreamState& ahead, StreamState& behind) {
   if (&ahead == &behind) return;
   const std::shared_ptr<backend::Event> event = ahead.device().events.take(ahead.device());
@@ -87,7 +88,11 @@ void send(StreamState& sender, const Range& from, StreamState& receiver, const R
   sender.require_uncaptured("sending");
   receiver.require_uncaptured("sending");
   if (box.bytes == 0) return;
-  if (&sender.device() != &receiver.device()) {
+  DeviceState& owner = to.device != nullptr ? *to.device : receiver.device();
+  const bool is_direct = &sender.device() == &receiver.device() ||
+                         (are_related(sender.device(), receiver.device()) &&
+                          (&owner == &sender.device() || admit(sender.device(), owner, target.address)));
+  if (!is_direct) {
     stage_across(sender, source, receiver, target, box);
     reclaim_if_pending(sender.device());
     return;

@@ -14,15 +14,25 @@ using namespace detail;
 
 namespace {
 
+void settle(DeviceState& device) {
+  const std::uint64_t ticket = device.calm.begin_wait();
+  // Without concurrent access, the host faults while any kernel runs, whoever launched it.
+  if (!device.supports(Feature::concurrent_unified_access)) wait_for_all(device);
+  wait_for_streams(device);
+  if (device.ledger.is_settled()) device.calm.end_wait(ticket);
+}
+
+bool is_calm(const DeviceState& device) noexcept {
+  const Guests::Guest* guest = device.guests.first();
+  while (guest != nullptr && guest->device.calm.holds()) guest = guest->next;
+  return guest == nullptr && device.calm.holds();
+}
+
 [[gnu::noinline]] void wait_for_host_access(DeviceState& device, Location where) {
   if (device.is_past_waiting()) return;
   enter(where, [&] {
-    device.require_healthy();
-    const std::uint64_t ticket = device.calm.begin_wait();
-    // Without concurrent access, the host faults while any kernel runs, whoever launched it.
-    if (!device.supports(Feature::concurrent_unified_access)) wait_for_all(device);
-    wait_for_streams(device);
-    if (device.ledger.is_settled()) device.calm.end_wait(ticket);
+    settle(usable(&device));
+    for_each_guest(device, settle);
   });
 }
 
@@ -38,7 +48,8 @@ backend::Residence residence_for(const DeviceState& device, const Residence& res
 
 /// Null if the hint is to be ignored. Memory from elsewhere may be managed, which only the driver knows.
 backend::ManagedMemory* hints_for(DeviceState& device, const Range& memory, std::size_t bytes) {
-  const std::optional<Pool> pool = device.ledger.pool_holding(address_of(memory.data));
+  const std::optional<Pool> pool =
+      (memory.device != nullptr ? *memory.device : device).ledger.pool_holding(address_of(memory.data));
   return bytes != 0 && pool.value_or(Pool::unified) == Pool::unified ? device.driver->managed_memory() : nullptr;
 }
 
@@ -51,7 +62,7 @@ void detail::prepare_host_access(DeviceState* device, MemoryKind kind, bool wait
                                    : "the host cannot reach device memory; copy it, or allocate MemoryKind::unified"},
                 where);
   }
-  if (wait && !device->calm.holds()) wait_for_host_access(*device, where);
+  if (wait && !is_calm(*device)) wait_for_host_access(*device, where);
 }
 
 void detail::advise(const Range& memory, std::size_t size, Advice advice, const Residence& residence, Location where) {

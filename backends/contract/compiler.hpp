@@ -58,6 +58,8 @@ struct CompileRequest {
   /// Whether `KernelReport::assembly` is.
   bool assembly = false;
   std::span<const CleanHeader> clean_headers{};
+  /// For a `Linker`.
+  bool relocatable = false;
 };
 
 /// Whether a define is meant for the compiler's own headers too, and so must also be one of its options.
@@ -127,6 +129,9 @@ class Compiler : public Object {
   virtual Status version(std::string& version) noexcept = 0;
   /// Whether the backend has a way from one format to the other, be the tool for it installed or not.
   virtual bool makes(ModuleFormat source, ModuleFormat output) const noexcept = 0;
+
+  /// Whether its relocatable kernels may launch kernels.
+  virtual bool has_dynamic_parallelism() const noexcept { return false; }
 
   // These are only asked of what it `makes`.
   virtual Status describe(ModuleFormat source, Toolchain& toolchain) noexcept = 0;

@@ -3,15 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include <gantry/properties.hpp>
 
+#include "backends/contract/linker.hpp"
 #include "backends/contract/memory.hpp"
 #include "backends/contract/module.hpp"
+#include "backends/contract/sharing.hpp"
 #include "backends/contract/status.hpp"
 #include "backends/contract/stream.hpp"
+#include "backends/contract/virtual_memory.hpp"
 
 namespace gantry::backend {
 
@@ -24,6 +28,22 @@ class NativeStreams : public Object {
   virtual Status borrow(void* handle, std::unique_ptr<Stream>& stream) noexcept = 0;
   /// Identifies the capture that the stream is in, whoever began it; 0 for none.
   virtual Status capture_id(Stream& stream, std::uint64_t& id) noexcept = 0;
+};
+
+/// Optional: `Feature::native_attributes`. The numbers are the program's, unchecked.
+class NativeAttributes : public Object {
+ public:
+  virtual Status of_device(int which, int& value) noexcept = 0;
+  virtual Status of_pointer(Address pointer, int which, std::span<std::byte, 64> value) noexcept = 0;
+};
+
+/// Optional: `Feature::peer_access`. Streams then take the events of the backend's other devices, and any memory of
+/// theirs whose address is the host's too. A peer is the index of one that is open.
+class Peers : public Object {
+ public:
+  virtual Status can_access(int peer, bool& can) noexcept = 0;
+  /// To the memory of the peer's `Device::allocate`. Other code may have set it already.
+  virtual Status set_access(int peer, bool enabled) noexcept = 0;
 };
 
 struct Capabilities {
@@ -61,9 +81,16 @@ class Device : public Object {
   /// The process is exiting: stops the backend's threads, and leaves the driver safe to unload.
   virtual void shut_down() noexcept = 0;
 
+  virtual DriverPools* driver_pools() noexcept { return nullptr; }
+  virtual EventSharing* event_sharing() noexcept { return nullptr; }
   virtual HostRegistration* host_registration() noexcept { return nullptr; }
+  virtual Linker* linker() noexcept { return nullptr; }
   virtual ManagedMemory* managed_memory() noexcept { return nullptr; }
+  virtual MemorySharing* memory_sharing() noexcept { return nullptr; }
+  virtual NativeAttributes* native_attributes() noexcept { return nullptr; }
   virtual NativeStreams* native_streams() noexcept { return nullptr; }
+  virtual Peers* peers() noexcept { return nullptr; }
+  virtual VirtualMemory* virtual_memory() noexcept { return nullptr; }
 };
 
 }  // namespace gantry::backend

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -46,6 +47,34 @@ class ManagedMemory : public Object {
   virtual Status prefetch(Stream& stream, Address start, std::size_t bytes, Residence residence) noexcept = 0;
   /// Of a whole allocation.
   virtual Status attach(Stream& stream, Address start, Attachment attachment) noexcept = 0;
+};
+
+enum class PoolAttribute {
+  reuse_after_events,
+  reuse_when_done,
+  reuse_by_waiting,
+  release_threshold,
+  reserved,
+  peak_reserved,
+  used,
+  peak_used,
+};
+
+class DriverPool : public Object {
+ public:
+  /// Ready on every stream. It may outlive the pool.
+  virtual Status allocate(std::size_t bytes, std::unique_ptr<Memory>& memory) noexcept = 0;
+  virtual Status read(PoolAttribute attribute, std::uint64_t& value) noexcept = 0;
+  /// Setting a peak to 0 resets it.
+  virtual Status write(PoolAttribute attribute, std::uint64_t value) noexcept = 0;
+  virtual Status trim(std::size_t keep_bytes) noexcept = 0;
+};
+
+/// Optional: `Feature::driver_pools`.
+class DriverPools : public Object {
+ public:
+  /// The device's default pool, or else a new one.
+  virtual Status open_pool(bool is_default, std::unique_ptr<DriverPool>& pool) noexcept = 0;
 };
 
 }  // namespace gantry::backend

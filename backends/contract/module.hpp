@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gantry/dim3.hpp>
+#include <gantry/jit.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
 
@@ -46,6 +47,19 @@ struct KernelInfo {
   /// Nonzero on each axis along which the kernel allows one size only.
   Dim3 fixed_block{0, 0, 0};
   std::size_t static_shared_bytes = 0;
+  /// Nonzero if the kernel allows one size only.
+  Dim3 fixed_cluster{0, 0, 0};
+  /// Whether it was compiled for a GPU on which it can wait for the kernel before it.
+  bool may_be_dependent = false;
+};
+
+/// Optional: `Feature::cluster_launch`. Asked only of a block that the kernel allows.
+class Clusters : public Object {
+ public:
+  virtual Status most_blocks(const Dim3& block, std::size_t shared_bytes, std::uint32_t& blocks) noexcept = 0;
+  /// On the whole device. The cluster is no larger than that.
+  virtual Status count_active(const Dim3& cluster, const Dim3& block, std::size_t shared_bytes,
+                              std::uint32_t& clusters) noexcept = 0;
 };
 
 /// Destroyed before its module.
@@ -57,6 +71,7 @@ class Kernel : public Object {
   /// Asked only with `Feature::occupancy`, and of a block that the kernel allows.
   virtual Status active_blocks(std::uint32_t threads, std::size_t shared_bytes, std::uint32_t& blocks) noexcept = 0;
   virtual Status prefer_cache(CachePreference preference) noexcept = 0;
+  virtual Clusters* clusters() noexcept { return nullptr; }
 };
 
 struct Variable {
@@ -72,6 +87,8 @@ class Module : public Object {
   virtual Status find_kernel(const std::string& symbol, std::unique_ptr<Kernel>& kernel) noexcept = 0;
   /// Fails with `ErrorCode::not_found` if there is none.
   virtual Status find_variable(const std::string& symbol, Variable& variable) noexcept = 0;
+  /// What the driver said as it loaded the code.
+  virtual std::string_view log() const noexcept { return {}; }
 };
 
 /// Source text, cleaned by `text::clean_source`, or a binary that is no shorter than its headers say.
@@ -82,6 +99,8 @@ struct Code {
   std::string bytes{};
   /// Whether what is made from it should name source lines, for profilers and debuggers.
   bool line_info = false;
+  /// The defaults, without `Feature::jit_options`.
+  JitOptions jit{};
 };
 
 }  // namespace gantry::backend

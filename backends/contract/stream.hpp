@@ -21,9 +21,15 @@ struct Launch {
   Dim3 grid;
   Dim3 block;
   std::size_t shared_bytes;
-  bool cooperative;
   /// One pointer for each parameter, valid during the call.
   void* const* arguments;
+  // Each of these is at its default on a device without its feature.
+  bool cooperative = false;
+  bool dependent = false;
+  Dim3 cluster{};
+
+  bool has_cluster() const noexcept { return cluster != Dim3(); }
+  bool is_plain() const noexcept { return !cooperative && !dependent && !has_cluster(); }
 };
 
 enum class Direction { device_to_device, host_to_device, device_to_host };

@@ -13,7 +13,7 @@
 //   start()                      fills those in, starts the driver, and gives its name and version
 //   attributes                   the `Attributes` of its devices
 //   complete(properties, ...)    fills in what those leave out
-//   capabilities()               all but the priorities, and the features that every such driver has
+//   capabilities(properties)     all but the priorities, and the features that every such driver has
 //   open(device)                 its context
 //   describe(result)             the neutral code and the native result
 //   Scope(context)               makes a context current, and restores the caller's
@@ -31,6 +31,9 @@
 //   rate(architecture, ...)      as in `backend::Device`
 //   allow_shared(function, ...)  raises its limit of dynamic shared memory
 //   prefer_cache(function, ...)  as in `backend::Kernel`
+//   has_launch_attributes        whether it has `launch_with_attributes(function, launch, stream)`
+//   pool_attributes              its values for `backend::PoolAttribute`, in that order
+//   linker(context, ...)         null if it has none
 //   prints(code)                 whether a kernel of it may
 //   load(...)                    makes a module, whose kernels are `driver::Kernel`s; the properties outlive it
 namespace gantry::driver {
@@ -94,6 +97,12 @@ class Housekeeping {
   typename Vendor::Scope scope_;
   Relaxed<Vendor> relaxed_;
 };
+
+/// Whether the driver has all of these optional functions.
+template <class... Functions>
+bool has_all(Functions... functions) noexcept {
+  return ((functions != nullptr) && ...);
+}
 
 /// The outcome of a query, for which "not ready" is an answer.
 template <class Vendor>

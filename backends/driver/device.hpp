@@ -9,7 +9,11 @@
 #include "backends/driver/calls.hpp"
 #include "backends/driver/event.hpp"
 #include "backends/driver/memory.hpp"
+#include "backends/driver/peers.hpp"
+#include "backends/driver/pools.hpp"
+#include "backends/driver/sharing.hpp"
 #include "backends/driver/stream.hpp"
+#include "backends/driver/virtual_memory.hpp"
 
 namespace gantry::driver {
 
@@ -47,12 +51,17 @@ class Device final : public backend::Device {
     check<Vendor>(Vendor::api.priority_range(&range.lowest, &range.highest), "reading the range of stream priorities");
     const auto& api = Vendor::api;
     const auto& names = Vendor::attributes;
-    if (api.register_host != nullptr && api.unregister_host != nullptr &&
-        offers<Vendor>(handle, names.host_registration))
+    if (has_all(api.register_host, api.unregister_host) && offers<Vendor>(handle, names.host_registration))
       host_registration_.emplace(context);
-    if (api.allocate_managed != nullptr && api.advise != nullptr && api.prefetch != nullptr &&
-        offers<Vendor>(handle, names.managed_memory))
+    if (has_all(api.allocate_managed, api.advise, api.prefetch) && offers<Vendor>(handle, names.managed_memory))
       managed_memory_.emplace(context);
+    if (has_all(api.pointer_attribute)) native_attributes_.emplace(handle, context);
+    if (DriverPools<Vendor>::is_offered(handle)) driver_pools_.emplace(handle, context);
+    if (EventSharing<Vendor>::is_offered()) event_sharing_.emplace(context);
+    if (MemorySharing<Vendor>::is_offered()) memory_sharing_.emplace(context);
+    if (Peers<Vendor>::is_offered()) peers_.emplace(handle, context);
+    if (const std::size_t granularity = VirtualMemory<Vendor>::granularity_of(handle); granularity != 0)
+      virtual_memory_.emplace(handle, context, granularity);
     // Without managed memory it is pinned memory, which the host may use at any time.
     if (!managed_memory_ || offers<Vendor>(handle, names.concurrent_managed_access))
       capabilities_.features.push_back(Feature::concurrent_unified_access);
@@ -95,19 +104,36 @@ class Device final : public backend::Device {
   /// There are no threads of ours, and these drivers end pending work by themselves.
   void shut_down() noexcept override { printing_.finish(); }
 
-  backend::HostRegistration* host_registration() noexcept override {
-    return host_registration_ ? &*host_registration_ : nullptr;
-  }
-  backend::ManagedMemory* managed_memory() noexcept override { return managed_memory_ ? &*managed_memory_ : nullptr; }
+  backend::DriverPools* driver_pools() noexcept override { return offered(driver_pools_); }
+  backend::EventSharing* event_sharing() noexcept override { return offered(event_sharing_); }
+  backend::HostRegistration* host_registration() noexcept override { return offered(host_registration_); }
+  backend::Linker* linker() noexcept override { return linker_.get(); }
+  backend::ManagedMemory* managed_memory() noexcept override { return offered(managed_memory_); }
+  backend::MemorySharing* memory_sharing() noexcept override { return offered(memory_sharing_); }
+  backend::NativeAttributes* native_attributes() noexcept override { return offered(native_attributes_); }
   backend::NativeStreams* native_streams() noexcept override { return &native_streams_; }
+  backend::Peers* peers() noexcept override { return offered(peers_); }
+  backend::VirtualMemory* virtual_memory() noexcept override { return offered(virtual_memory_); }
 
  private:
+  template <class Interface>
+  static Interface* offered(std::optional<Interface>& interface) noexcept {
+    return interface ? &*interface : nullptr;
+  }
+
   typename Vendor::Context context_;
   DeviceProperties properties_;
   backend::Capabilities capabilities_;
+  std::optional<DriverPools<Vendor>> driver_pools_;
+  std::optional<EventSharing<Vendor>> event_sharing_;
   std::optional<HostRegistration<Vendor>> host_registration_;
+  std::unique_ptr<backend::Linker> linker_ = Vendor::linker(context_, properties_);
   std::optional<ManagedMemory<Vendor>> managed_memory_;
+  std::optional<MemorySharing<Vendor>> memory_sharing_;
+  std::optional<NativeAttributes<Vendor>> native_attributes_;
   NativeStreams<Vendor> native_streams_;
+  std::optional<Peers<Vendor>> peers_;
+  std::optional<VirtualMemory<Vendor>> virtual_memory_;
   Printing<Vendor> printing_;
 };
 

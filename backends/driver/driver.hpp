@@ -33,7 +33,7 @@ class Driver final : public backend::Driver {
   Status open(std::size_t index, std::unique_ptr<backend::Device>& device) noexcept override {
     return guarded([&] {
       const int handle = handles_[index];
-      backend::Capabilities capabilities = Vendor::capabilities();
+      backend::Capabilities capabilities = Vendor::capabilities(devices_[index]);
       std::vector<Feature>& features = capabilities.features;
       features.insert(features.end(),
                       {Feature::double_precision, Feature::event_timing, Feature::kernel_loops, Feature::occupancy});

@@ -16,6 +16,10 @@ class Event final : public backend::Event {
     check<Vendor>(api.event_create(&handle_, timing ? 0 : Vendor::event_without_timing), "creating an event");
   }
 
+  /// Takes over the handle.
+  Event(typename Vendor::Context context, typename Vendor::Event handle) noexcept
+      : context_(context), handle_(handle) {}
+
   ~Event() override {
     const Housekeeping<Vendor> scope(context_);
     static_cast<void>(api.event_destroy(handle_));

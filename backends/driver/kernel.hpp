@@ -12,12 +12,12 @@
 namespace gantry::driver {
 
 template <class Vendor>
-class Kernel final : public backend::Kernel {
+class Kernel : public backend::Kernel {
  public:
   using Function = typename Vendor::Function;
 
   /// `loaded` is the function in the current context; `launchable` is what launches take, which may be the same.
-  /// `declared` has the parameters and the fixed block.
+  /// `declared` has all that only the vendor can tell.
   Kernel(typename Vendor::Context context, Function loaded, Function launchable, backend::KernelInfo declared,
          const DeviceProperties& device)
       : handle_(launchable),
@@ -67,13 +67,13 @@ class Kernel final : public backend::Kernel {
     return status_of<Vendor>(Vendor::prefer_cache(loaded_, preference), "setting a kernel's cache preference");
   }
 
- private:
   static std::uint32_t attribute(Function function, auto which) {
     int value = 0;
     check<Vendor>(Vendor::api.function_get_attribute(&value, which, function), "reading a kernel's attributes");
     return static_cast<std::uint32_t>(value);
   }
 
+ private:
   int count_blocks(int threads, std::size_t shared_bytes) const {
     int blocks = 0;
     check<Vendor>(Vendor::api.occupancy_blocks(&blocks, loaded_, threads, shared_bytes),

@@ -66,10 +66,14 @@ class Stream final : public backend::Stream {
   int priority() const noexcept override { return priority_; }
 
   Status launch(const backend::Launch& launch) noexcept override {
-    if (!Vendor::needs_scope(handle()) && !launch.cooperative) [[likely]]
+    if (!Vendor::needs_scope(handle()) && launch.is_plain()) [[likely]]
       return launch_plain(launch);
     const Scope scope(context_);
     if (Status refusal = Vendor::check_launch(launch, handle()); !refusal.ok()) return refusal;
+    if constexpr (Vendor::has_launch_attributes) {
+      if (launch.dependent || launch.has_cluster())
+        return status_of<Vendor>(Vendor::launch_with_attributes(function_of(launch), launch, handle()), "a launch");
+    }
     return launch.cooperative ? launch_cooperative(launch) : launch_plain(launch);
   }
 
@@ -81,7 +85,7 @@ class Stream final : public backend::Stream {
   Status fill(const backend::Fill& fill) noexcept override {
     const Scope scope(context_);
     if (fill.rows != 1) return status_of<Vendor>(Vendor::fill_rows(fill, handle()), "a fill");
-    const auto to = std::bit_cast<typename Vendor::FillPointer>(fill.to);
+    const auto to = std::bit_cast<typename Vendor::DevicePointer>(fill.to);
     const auto word = static_cast<typename Vendor::FillWord>(fill.word);
     const std::size_t count = fill.bytes / fill.period;
     return status_of<Vendor>(fill.period == 1 ? api.fill_8(to, static_cast<std::uint8_t>(fill.word), count, handle())
@@ -143,11 +147,17 @@ class Stream final : public backend::Stream {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
   typename Vendor::NativeStream& native() noexcept { return *native_; }
 
+  static auto function_of(const backend::Launch& launch) noexcept {
+    return static_cast<const Kernel<Vendor>&>(launch.kernel).handle();
+  }
+
   template <class Function, class... Extra>
   auto launch_with(Function function, const backend::Launch& launch, Extra... extra) noexcept {
-    const auto& [kernel, grid, block, shared_bytes, cooperative, arguments] = launch;
-    return function(static_cast<const Kernel<Vendor>&>(kernel).handle(), grid.x, grid.y, grid.z, block.x, block.y,
-                    block.z, static_cast<unsigned>(shared_bytes), handle(), const_cast<void**>(arguments), extra...);
+    const Dim3& grid = launch.grid;
+    const Dim3& block = launch.block;
+    return function(function_of(launch), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                    static_cast<unsigned>(launch.shared_bytes), handle(), const_cast<void**>(launch.arguments),
+                    extra...);
   }
 
   Status launch_plain(const backend::Launch& launch) noexcept {

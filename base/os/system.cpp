@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <random>
 #include <system_error>
 
 #include "base/os/file.hpp"
@@ -65,6 +66,11 @@ unsigned processor_count() noexcept {
 }
 
 std::size_t page_bytes() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::uint64_t random_number() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>()(source);
+}
 
 std::thread start_thread(const char* name, std::function<void()> body) {
   const SignalsBlocked blocked;

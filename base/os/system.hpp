@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -21,6 +22,9 @@ std::optional<std::string> read_file(const std::string& path, std::string& error
 unsigned processor_count() noexcept;
 
 std::size_t page_bytes() noexcept;
+
+/// One that no other process will guess, or draw too.
+std::uint64_t random_number();
 
 /// Starts a named thread that takes none of the program's signals.
 std::thread start_thread(const char* name, std::function<void()> body);

@@ -71,6 +71,7 @@ std::vector<std::string> options_for(const CompileRequest& request, const Toolki
                                      "-D__CLANG_GPU_APPROX_TRANSCENDENTALS__", "-D__GANTRY_FAST_MATH__"});
     }
   }
+  if (request.relocatable) options.emplace_back("-fgpu-rdc");
   if (request.source.line_info) options.emplace_back("-gline-tables-only");
   for (const std::string& define : request.defines) {
     if (backend::configures_toolchain(define)) options.push_back("-D" + define);
@@ -123,10 +124,18 @@ backend::Compiled Hiprtc::compile(const CompileRequest& request) const {
     log = program->log();
   }
 
+  std::vector<std::string> symbols = program->symbols();
+  if (request.relocatable) {
+    if (const auto missing = std::ranges::find(symbols, ""); missing != symbols.end())
+      throw backend::Failure(clang::no_kernel(request, static_cast<std::size_t>(missing - symbols.begin())));
+    return {{ModuleFormat::bitcode, source.name, program->bytes(api_.bitcode_size, api_.bitcode), source.line_info},
+            std::string(request.architecture),
+            std::move(symbols),
+            std::move(log)};
+  }
   backend::Code code{ModuleFormat::code_object, source.name, program->bytes(api_.code_size, api_.code),
                      source.line_info};
   const Metadata metadata = read_metadata(code);
-  std::vector<std::string> symbols = program->symbols();
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     if (std::ranges::count(metadata.kernels, symbols[i], &KernelMetadata::symbol) == 0)
       throw backend::Failure(clang::no_kernel(request, i));

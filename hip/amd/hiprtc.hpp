@@ -19,6 +19,8 @@
   X(lowered_name, hiprtcGetLoweredName)  \
   X(log_size, hiprtcGetProgramLogSize)   \
   X(log, hiprtcGetProgramLog)            \
+  X(bitcode_size, hiprtcGetBitcodeSize)  \
+  X(bitcode, hiprtcGetBitcode)           \
   X(code_size, hiprtcGetCodeSize)        \
   X(code, hiprtcGetCode)
 // clang-format on

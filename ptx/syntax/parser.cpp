@@ -227,9 +227,13 @@ class Parser {
 
 }  // namespace
 
-void parse(Module& module) {
+void parse_text(Module& module) {
   check_limit({1, 1}, module.text.size(), limits::text_bytes, "bytes of PTX");
   Parser(module).parse_module();
+}
+
+void parse(Module& module) {
+  parse_text(module);
   place_variables(module);
 }
 

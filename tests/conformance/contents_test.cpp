@@ -100,7 +100,8 @@ DEVICE_TEST("a kernel's attributes are those of its source", "[contents]") {
   CHECK((bounded.local_bytes >= 800 && small.local_bytes == 0));
   CHECK(bounded.fixed_block == Dim3(0, 0, 0));
   if (!runs_amds_code(device)) CHECK(small.constant_bytes == 16);
-  CHECK(small.registers.has_value() == (device.backend() != "vulkan"));
+  if (device.backend() != "vulkan" || device.properties().driver.starts_with("NVIDIA")) CHECK(small.registers > 0U);
+  if (device.properties().kind == gantry::DeviceKind::software) CHECK_FALSE(small.registers);
   CHECK(small.registers != 0);
   CHECK(small.binary_version.has_value() == runs_nvidias_code(device));
   if (!runs_nvidias_code(device)) return;

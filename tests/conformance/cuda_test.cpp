@@ -260,6 +260,7 @@ CUDA_TEST("an older driver than NVRTC works, and a function that it lacks turns 
         {in_front("old-driver"), {"GANTRY_TEST_DRIVER", driver.dli_fname}, {"GANTRY_TEST_HIDDEN", function}});
   };
   CHECK(without("").says("right; PTX refused; lacks:\n"));
+  CHECK(without("cuMemMap").says("right; PTX refused; lacks: virtual_memory\n"));
   CHECK(without("cuLaunchCooperativeKernel").says("right; PTX refused; lacks: cooperative_launch\n"));
   const Outcome unreflective = without("cuKernelGetParamInfo");
   CHECK((unreflective.says("right; PTX refused; lacks: kernel_reflection\n") && unreflective.says("is not checked")));

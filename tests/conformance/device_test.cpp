@@ -23,20 +23,24 @@ const std::vector<Required>& requirements() {
   static const std::vector<Required> table{
       {"cuda",
        false,
-       {concurrent_unified_access, cooperative_launch, double_precision, event_timing, host_registration, kernel_loops,
-        kernel_reflection, managed_memory, native_streams, occupancy},
+       {concurrent_unified_access, cooperative_launch, double_precision, driver_pools, dynamic_parallelism,
+        event_sharing, event_timing, host_registration, jit_options, kernel_loops, kernel_reflection, linking,
+        managed_memory, memory_sharing, native_attributes, native_streams, occupancy, peer_access, virtual_memory},
        {cuda, ptx, cubin, fatbin, bundle}},
       {"hip",
        false,
-       {double_precision, event_timing, host_registration, kernel_loops, kernel_reflection, native_streams, occupancy},
+       {double_precision, event_sharing, event_timing, host_registration, kernel_loops, kernel_reflection,
+        memory_sharing, native_attributes, native_streams, occupancy, peer_access},
        {cuda, bundle}},
       {"vulkan",
        false,
-       {concurrent_unified_access, event_timing, kernel_loops, kernel_reflection},
+       {concurrent_unified_access, event_sharing, event_timing, kernel_loops, kernel_reflection, linking,
+        memory_sharing},
        {ptx, glsl, spirv, bundle}},
       {"vulkan",
        true,
-       {concurrent_unified_access, double_precision, event_timing, host_registration, kernel_reflection},
+       {concurrent_unified_access, double_precision, event_sharing, event_timing, host_registration, kernel_reflection,
+        memory_sharing},
        {ptx, glsl, spirv, bundle}},
   };
   return table;
@@ -65,19 +69,24 @@ DEVICE_TEST("a device has every feature and format that its backend and kind mus
   }
   for (const ModuleFormat format : {ModuleFormat::hip, ModuleFormat::code_object, ModuleFormat::offload_bundle})
     CHECK(device.supports(format) == runs_amds_code(device));
-  if (runs_nvidias_code(device)) CHECK(device.supports(Feature::cooperative_launch));
+  if (runs_nvidias_code(device))
+    CHECK((device.supports(Feature::cooperative_launch) && device.supports(Feature::driver_pools)));
+  for (const Feature feature : {Feature::cluster_launch, Feature::dependent_launch})
+    CHECK(device.supports(feature) == (device.backend() == "cuda" && properties.compute_capability.major >= 9));
+  if (runs_amds_code(device)) CHECK(device.supports(Feature::linking));
   // Vulkan takes CUDA C++ wherever clang is.
   if (std::getenv("GANTRY_CLANG") == nullptr && run("/bin/sh", {"-c", "command -v clang-19"}).status == 0)
     CHECK(device.supports(ModuleFormat::cuda));
   if (properties.driver.starts_with("NVIDIA")) {
     CHECK(device.supports(Feature::double_precision));
+    CHECK(device.supports(Feature::virtual_memory));
     CHECK(device.priority_range().highest < 0);
   }
   // What each of these versions of lavapipe does is known.
   if (software && properties.driver.find("Mesa 22.") != std::string::npos)
     CHECK_FALSE(device.supports(Feature::kernel_loops));
   if (software && properties.driver.find("Mesa 26.") != std::string::npos)
-    CHECK(device.supports(Feature::kernel_loops));
+    CHECK((device.supports(Feature::kernel_loops) && device.supports(Feature::virtual_memory)));
   if (software) CHECK(listing_of(device).driver_version.ends_with("with validation"));
 }
 

@@ -39,6 +39,7 @@ struct Slot {
 struct World {
   gantry::Device device;
   gantry::Kernel<Blend> blend;
+  gantry::DriverPool driver_pool{};
   std::array<Slot, 12> slots{};
   std::mutex mutex{};
   std::array<SharedStream, 4> streams{};
@@ -118,6 +119,7 @@ class Actor {
       // Managed memory is slow to come and go, and has tests of its own.
       const bool unified = below(2) == 0 && !world_.device.supports(Feature::managed_memory);
       if (below(10) == 0) options.kind = unified ? gantry::MemoryKind::unified : gantry::MemoryKind::pinned;
+      if (!options.kind && below(300) == 0) options.driver_pool = world_.driver_pool ? &world_.driver_pool : nullptr;
       slot.buffer = way == 0 ? world_.device.upload(slot.model, options) : stream_->upload(slot.model, options);
       slot.last_stream = nullptr;
     }
@@ -242,7 +244,8 @@ class Actor {
   }
 
   void hand_over(Slot& slot, Slot& /*unused*/) {
-    slot.last_event = world_.device.create_event({.timing = below(4) == 0});
+    const bool shareable = below(200) == 0 && world_.device.supports(Feature::event_sharing);
+    slot.last_event = world_.device.create_event({.timing = below(4) == 0, .shareable = shareable});
     std::exchange(slot.last_stream, nullptr)->record(slot.last_event);
   }
 
@@ -290,6 +293,8 @@ DEVICE_TEST("random work over several streams and threads matches a model on the
       setting("GANTRY_TEST_OPERATIONS", device.properties().kind == gantry::DeviceKind::software ? 9000 : 45000);
   CAPTURE(seed, operations);
   World world{device, kernel<Blend>("blend")};
+  if (device.supports(Feature::driver_pools))
+    world.driver_pool = device.create_driver_pool({.release_threshold_bytes = SIZE_MAX});
   for (SharedStream& one : world.streams) one = std::make_shared<const Stream>(device.create_stream());
 
   std::array<std::future<void>, thread_count> threads;

@@ -8,6 +8,7 @@
 #include "tests/support/fixture.hpp"
 
 using namespace test;
+using namespace std::string_view_literals;
 
 namespace {
 
@@ -49,6 +50,9 @@ class Scenario {
 
     use_other_memory(first, second, blend);
     ask_of_a_module(first);
+    if (device_.supports(Feature::virtual_memory)) use_virtual_memory(first);
+    use_the_drivers_memory(first);
+    if (compiles_ && device_.supports(Feature::linking)) link();
 
     const gantry::Graph graph = step([&] {
       return first.capture([&](StreamRef captured) {
@@ -122,6 +126,39 @@ class Scenario {
     CHECK_SAME(step([&] { return unified.host(); }), expected);
   }
 
+  void use_virtual_memory(StreamRef stream) {
+    const gantry::AddressRange range = step([&] { return device_.reserve_addresses(1); });
+    const gantry::PhysicalMemory memory = step([&] { return device_.allocate_physical(1); });
+    step([&] { range.map(0, memory); });
+    step([&] { stream.fill(range.view<int>(), 6); });
+    step([&] { range.unmap(0); });
+    step([&] { range.map(0, memory); });
+    CHECK(step([&] { return stream.read(range.view<int>()); }) == 6);
+  }
+
+  void use_the_drivers_memory(StreamRef stream) {
+    const auto round_trip = [&](const gantry::AllocationOptions& options) {
+      const auto buffer = step([&] { return stream.upload(noise(3), options); });
+      CHECK(step([&] { return stream.download(buffer); }) == noise(3));
+    };
+    if (device_.supports(Feature::memory_sharing)) round_trip({.shareable = true});
+    if (device_.supports(Feature::event_sharing)) {
+      const gantry::Event event = step([&] { return device_.create_event({.shareable = true}); });
+      step([&] { stream.record(event); });
+    }
+    if (!device_.supports(Feature::driver_pools)) return;
+    const gantry::DriverPool pool = step([&] { return device_.create_driver_pool(); });
+    round_trip({.driver_pool = &pool});
+    step([&] { return pool.statistics(); });
+    step([&] { pool.trim(); });
+  }
+
+  void link() {
+    const gantry::Linked linked = step(
+        [&] { return device_.link({{.path = data("link/caller.gantry")}, {.path = data("link/callee.gantry")}}); });
+    CHECK_FALSE(linked.image.empty());
+  }
+
   void ask_of_a_module(StreamRef stream) {
     const gantry::Module module = step([&] { return device_.load_module(data("contents.gantry")); });
     const gantry::UntypedKernel count = step([&] { return module.kernel("count"); });
@@ -168,7 +205,7 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
 
   // Returns whether the scenario made that many calls.
   const auto survives = [&](long nth, const char* named) {
-    Scenario attempt(faulty, named != nullptr && std::string_view(named) == "compile");
+    Scenario attempt(faulty, named != nullptr && (named == "compile"sv || named == "link"sv));
     control.arm(nth, code, named);
     attempt.run();
     control.countdown = 0;
@@ -181,7 +218,8 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
     const std::vector<std::string> logged = take_log();
     const std::size_t reports = attempt.errors.size() + logged.size();
     const bool creates = call == "allocate" || call == "load" || call == "find_kernel" || call == "instantiate" ||
-                         call == "create_stream" || call == "pin";
+                         call == "create_stream" || call == "pin" || call == "create" || call == "link" ||
+                         call == "map" || call == "open_pool" || call == "reserve";
     REQUIRE((code != out_of_memory ? reports == 1 : reports <= (creates ? 0 : 1)));
     for (const std::string& message : logged) CHECK(message.find(call + " failed (INJECTED") != std::string::npos);
     for (const gantry::Error& error : attempt.errors) {
@@ -203,5 +241,13 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
         "end_capture",  "instantiate", "find_variable", "describe",     "prefer_cache"}) {
     CAPTURE(call);
     CHECK(survives(1, call));
+  }
+  for (const auto& [call, feature] : {std::pair("create", Feature::event_sharing),
+                                      {"link", Feature::linking},
+                                      {"map", Feature::virtual_memory},
+                                      {"unmap", Feature::virtual_memory},
+                                      {"reserve", Feature::virtual_memory},
+                                      {"open_pool", Feature::driver_pools}}) {
+    CHECK(survives(1, call) == faulty.supports(feature));
   }
 }

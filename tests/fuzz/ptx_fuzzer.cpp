@@ -1,5 +1,7 @@
-// Any text is either refused with a position, or translates to valid SPIR-V. The lints skim any text.
+// Any text is either refused with a position, or translates to valid SPIR-V. The lints skim any text, and the
+// linker takes or refuses it.
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 #include <gantry/error.hpp>
 
 #include "compile/survey.hpp"
+#include "ptx/link.hpp"
 #include "ptx/ptx.hpp"
 
 namespace {
@@ -34,6 +37,12 @@ void validate(const gantry::ptx::Translation& translation) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   gantry::compile::survey_of({reinterpret_cast<const char*>(data), size}, {true, true});
+  try {
+    const gantry::ptx::Unit unit{"input.ptx", {reinterpret_cast<const char*>(data), size}};
+    gantry::ptx::link(std::span<const gantry::ptx::Unit>(std::array{unit, unit}).first(1 + size % 2));
+  } catch (const gantry::Error& error) {
+    if (error.code() != gantry::ErrorCode::compilation_failed) std::abort();
+  }
   unless_refused([&] {
     const gantry::ptx::Module module({reinterpret_cast<const char*>(data), size}, "input.ptx");
     if (module.variable_bytes() < 1'000'000) module.initial_variables(0x1000);

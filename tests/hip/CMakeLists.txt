@@ -33,8 +33,14 @@ target_link_libraries(gantry_fake_runtime PUBLIC gantry_rocm)
 set_target_properties(gantry_fake_runtime PROPERTIES OUTPUT_NAME amdhip64 SOVERSION ${major} CXX_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/fake-rocm/lib")
 
+add_library(gantry_fake_alias SHARED fake_alias.cpp)
+target_link_libraries(gantry_fake_alias PRIVATE gantry_fake_runtime)
+target_link_options(gantry_fake_alias PUBLIC "LINKER:--no-as-needed")
+set_target_properties(gantry_fake_alias PROPERTIES OUTPUT_NAME amdhip64 CXX_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/fake-rocm/alias")
+
 add_executable(gantry-hip-tests compiler_test.cpp runtime_test.cpp ../unit/main.cpp)
-target_link_libraries(gantry-hip-tests PRIVATE gantry::gantry gantry_fake_runtime gantry_test_session)
+target_link_libraries(gantry-hip-tests PRIVATE gantry::gantry gantry_fake_alias gantry_fake_runtime gantry_test_session)
 set_target_properties(gantry-hip-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
 catch_discover_tests(gantry-hip-tests TEST_PREFIX "host:" PROPERTIES LABELS host TIMEOUT 900)
 
@@ -59,6 +65,10 @@ foreach(file IN LISTS files)
   get_property(options GLOBAL PROPERTY GANTRY_PORTABLE_OPTIONS_${index})
   math(EXPR index "${index} + 1")
   cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+  # These have no code object until they are linked, which compiler_test.cpp does.
+  if(RELOCATABLE IN_LIST options)
+    continue()
+  endif()
   if(options MATCHES "TABLE=\"([^\"]*)")
     set(name "${CMAKE_MATCH_1}")
   endif()

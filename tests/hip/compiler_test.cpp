@@ -201,3 +201,22 @@ HIPRTC_TEST("the lints read AMD's machine code") {
   REQUIRE(kernels_with(Lint::verbose_output, module) == Names{"plain"});
   CHECK(text_of(Lint::verbose_output).find("waves of 64 lanes") != std::string::npos);
 }
+
+TEST_CASE_METHOD(Hiprtc, "sources and bundles link into a code object for the device", "[hip]") {
+  const Device on = open(GENERATE("hip:0", "hip:1"));
+  const std::string caller = test::data("caller.cu");
+  const std::string callee = test::data("callee.cu");
+  const std::vector<std::byte> bundle =
+      compile_file(callee, {{.architectures = {"gfx90a", "gfx1100"}}, {"hip"}, ModuleFormat::bundle, true}).image;
+  for (const LinkInput& second : {LinkInput{.path = callee}, LinkInput{.image = bundle}}) {
+    const Module module = on.load_module(on.link({{.path = caller}, second}).image);
+    CHECK(module.kernels() == std::vector<KernelName>{{"call", "_Z4callPi"}});
+    CHECK(module.kernel("call").parameter_sizes() == std::vector<std::size_t>{8});
+  }
+  refused(compilation_failed, [&] { on.link({{.path = caller}}); }, "caller.cu", "missing");
+  refused(compilation_failed, [&] { on.link({{.path = caller}, {.path = callee}, {.image = bundle}}); }, "twice");
+  refused(invalid_module, [&] { on.load_module(bundle); }, "Device::link");
+  const std::string whole = compiled(saxpy, {"gfx90a", "gfx1100"}, ModuleFormat::bundle);
+  refused(invalid_module, [&] { on.link({{.image = bytes_of(whole)}}); }, "not relocatable");
+  refused(unsupported, [&] { compile_file(callee, {{.dynamic_parallelism = true}, {"hip"}}); }, "dynamic_parallelism");
+}

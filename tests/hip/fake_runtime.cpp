@@ -45,6 +45,7 @@ std::function<void(void**)> looker;
 /// All that there have been.
 std::deque<ihipStream_t> streams;
 std::atomic<bool> is_busy;
+std::atomic<bool> has_peer_access;
 
 /// Where ROCm would read freed memory, this fails.
 hipError_t use(hipEvent_t event) {
@@ -167,6 +168,14 @@ hipError_t hipMemAdvise(const void*, size_t bytes, hipMemoryAdvise advice, int d
 }
 hipError_t hipMemPrefetchAsync(const void*, size_t bytes, int device, hipStream_t) {
   return note("prefetch " + std::to_string(bytes) + " to " + std::to_string(device));
+}
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer) { return give(can, device == 1 && peer == 0); }
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned) {
+  return has_peer_access.exchange(true) ? last_error = hipErrorPeerAccessAlreadyEnabled
+                                        : note("reach " + std::to_string(peer));
+}
+hipError_t hipDeviceDisablePeerAccess(int peer) {
+  return has_peer_access.exchange(false) ? note("leave " + std::to_string(peer)) : hipErrorPeerAccessNotEnabled;
 }
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind, hipStream_t) {
   std::memcpy(to, from, bytes);

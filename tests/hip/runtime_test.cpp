@@ -238,3 +238,23 @@ AMD_TEST("HIP gives a variable by its symbol, and no attribute that ROCm makes u
   const KernelAttributes attributes = module.kernel("k").attributes();
   CHECK((attributes.registers == 24 && !attributes.constant_bytes && !attributes.ptx_version));
 }
+
+AMD_TEST("peer access is asked of the device that is to have it, and may be on already") {
+  const Device second = open("hip:1");
+  CHECK((second.can_access(device) && !device.can_access(second)));
+  refused(ErrorCode::unsupported, [&] { device.enable_peer_access(second); }, "no peer_access to hip:1");
+  fake::take_calls();
+  second.enable_peer_access(device);
+  second.enable_peer_access(device);
+  CHECK(fake::take_calls() == Calls{"reach 0 on device 1"});
+  CHECK((hipGetLastError() == hipSuccess && current_device() == 0));
+  const auto values = stream.upload(std::vector{1, 2});
+  CHECK(second.create_stream().download(values) == std::vector{1, 2});
+  second.disable_peer_access(device);
+  CHECK(fake::take_calls().back() == "leave 0 on device 1");
+
+  REQUIRE(hipDeviceEnablePeerAccess(0, 0) == hipSuccess);
+  second.enable_peer_access(device);
+  second.disable_peer_access(device);
+  CHECK(hipDeviceDisablePeerAccess(0) == hipSuccess);
+}

@@ -10,7 +10,7 @@ target_link_libraries(gantry_ptx_samples PUBLIC gantry_ptx)
 add_executable(gantry-ptx-scaling scaling.cpp)
 target_link_libraries(gantry-ptx-scaling PRIVATE gantry_ptx_samples)
 
-add_executable(gantry-ptx-tests parser_test.cpp translation_test.cpp ../unit/main.cpp)
+add_executable(gantry-ptx-tests link_test.cpp parser_test.cpp translation_test.cpp ../unit/main.cpp)
 target_link_libraries(gantry-ptx-tests PRIVATE gantry_ptx_samples gantry_test_session SPIRV-Tools-opt)
 add_dependencies(gantry-ptx-tests gantry-differential)
 catch_discover_tests(gantry-ptx-tests TEST_PREFIX "host:" PROPERTIES LABELS host TIMEOUT 900)

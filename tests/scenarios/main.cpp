@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <functional>
 #include <future>
 #include <iostream>
@@ -12,6 +13,7 @@
 #include <gantry/gantry.hpp>
 
 #include "tests/faults/control.hpp"
+#include "tests/scenarios/partner.hpp"
 #include "tests/support/kernels.hpp"
 
 using namespace test;
@@ -183,6 +185,29 @@ void fault() {
   report_fault(wrapped_device(), [] { fault_control().arm(1, gantry::ErrorCode::device_fault); });
 }
 
+void faulted_peer() {
+  const gantry::Device owner = wrapped_device();
+  const std::vector<gantry::BackendInfo> all = gantry::backends();
+  const int count = static_cast<int>(std::ranges::find(all, "faulty", &gantry::BackendInfo::name)->devices.size() / 2);
+  const gantry::Device peer = gantry::open("faulty:" + std::to_string(owner.index() + count));
+  peer.enable_peer_access(owner);
+  const gantry::Stream stream = peer.create_stream();
+  auto before = owner.allocate<int>(1);
+  auto after = owner.allocate<int>(1);
+  // Only the wrapper faults, so this must not be a use of the memory.
+  stream.add_callback([] {});
+  before = {};
+  fault_control().arm(1, gantry::ErrorCode::device_fault);
+  try {
+    stream.synchronize();
+  } catch (const gantry::Error& error) {
+    std::cout << "peer: " << name(error.code());
+  }
+  after = {};
+  owner.trim();
+  std::cout << "; the owner reserves " << owner.pool_statistics().reserved_bytes << '\n';
+}
+
 void trap() {
   report_fault(gantry::open(), [] { application.stream.launch(load_kernel<void()>(gantry::open(), "trap"), {}); });
 }
@@ -228,7 +253,10 @@ void features() {
   }
   std::cout << "; lacks:";
   for (const gantry::Feature feature : gantry::all_features()) {
-    if (!device.supports(feature)) std::cout << ' ' << name(feature);
+    const bool is_too_new =
+        (feature == gantry::Feature::cluster_launch || feature == gantry::Feature::dependent_launch) &&
+        device.properties().compute_capability.major < 9;
+    if (!device.supports(feature) && !is_too_new) std::cout << ' ' << name(feature);
   }
   std::cout << '\n';
 }
@@ -244,11 +272,14 @@ int main(int argc, char** argv) try {
                                                     {"pool", pool},
                                                     {"default_memory", default_memory},
                                                     {"fault", fault},
+                                                    {"faulted_peer", faulted_peer},
                                                     {"trap", trap},
                                                     {"wait_during_exit", wait_during_exit},
                                                     {"lose_device", lose_device},
                                                     {"shuffle", shuffle},
-                                                    {"features", features}};
+                                                    {"features", features},
+                                                    {"partner", run_partner},
+                                                    {"leaving_partner", run_leaving_partner}};
   scenarios.at(argc == 2 ? argv[1] : "")();
   return 0;
 } catch (const std::exception& error) {

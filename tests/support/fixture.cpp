@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -92,6 +93,12 @@ Outcome Fixture::scenario(const std::string& name, Variables variables) const {
 }
 
 gantry::Device Fixture::wrapped_device() const { return gantry::open("faulty:" + std::to_string(device.index())); }
+
+gantry::Device Fixture::wrapped_twin() const {
+  const std::vector<gantry::BackendInfo> all = gantry::backends();
+  const auto count = std::ranges::find(all, device.backend(), &gantry::BackendInfo::name)->devices.size();
+  return gantry::open("faulty:" + std::to_string(count + static_cast<std::size_t>(device.index())));
+}
 
 }  // namespace test
 

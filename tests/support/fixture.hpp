@@ -50,6 +50,8 @@ struct Fixture {
 
   /// The same device behind the plugin of tests/faults, which makes it a second device as far as the core can tell.
   gantry::Device wrapped_device() const;
+  /// The same once more, as a peer of that one.
+  gantry::Device wrapped_twin() const;
 
   gantry::Device device;
   Stream stream;

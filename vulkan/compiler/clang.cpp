@@ -60,6 +60,7 @@ std::vector<std::string> options_for(const CompileRequest& request, const backen
   // Always with lines, since a refusal names one.
   options.insert(options.end(), {"-gline-directives-only", "-fdebug-compilation-dir=."});
   for (const std::string& folder : toolchain.system_folders) options.insert(options.end(), {"-isystem", folder});
+  if (request.relocatable) options.emplace_back("-fgpu-rdc");
   if (request.verbose) std::ranges::move(remark_options(), std::back_inserter(options));
   // No flushing of denormals, which takes extra instructions on Vulkan.
   if (request.fast_math)

@@ -92,6 +92,8 @@ class Storage {
   T* on_device() const noexcept { return static_cast<T*>(allocation_.data); }
   T* on_host() const noexcept { return static_cast<T*>(allocation_.host); }
 
+  MemoryHandle handle(Location where) const { return share(allocation_, size_bytes(), where); }
+
   std::span<T> for_host(bool wait, Location where) const {
     prepare_host_access(allocation_.device, kind(), wait, where);
     return {on_host(), size_};
@@ -156,6 +158,10 @@ class Buffer : public detail::Storage<T> {
     return view().template as<U>(where);
   }
 
+  /// For `Device::open_shared` in another process, which must be done with the memory before this buffer is destroyed.
+  /// It must have been allocated as `shareable`.
+  MemoryHandle share(Location where = Location::current()) const { return this->handle(where); }
+
   // The host's access to unified and pinned memory. For device memory, these throw.
 
   /// Checks the index, and waits for all work on the device's streams. That is cheap while none has been enqueued since
@@ -173,8 +179,8 @@ class Buffer : public detail::Storage<T> {
 };
 
 /// Page-locked host memory, not initialised, and a contiguous range like `std::vector`. A copy to or from any part of
-/// it on its device's streams is asynchronous, so wait for the stream before you touch that part. It may be destroyed
-/// while such a copy is pending.
+/// it is asynchronous on its device's streams, and with `Feature::peer_access` on those of the backend's other devices.
+/// So wait for the stream before you touch that part. It may be destroyed while such a copy is pending.
 template <class T>
 class PinnedBuffer : public detail::Storage<T> {
  public:
@@ -202,6 +208,13 @@ Buffer<T> Device::allocate(std::size_t count, const AllocationOptions& options, 
 template <class T>
 PinnedBuffer<T> Device::allocate_pinned(std::size_t count, const AllocationOptions& options, Location where) const {
   return {allocate_pinned_untyped(options, count, sizeof(T), where), count};
+}
+
+template <class T>
+Buffer<T> Device::open_shared(const MemoryHandle& handle, Location where) const {
+  std::size_t count = 0;
+  detail::Allocation allocation = open_untyped(handle, sizeof(T), count, where);
+  return {std::move(allocation), count};
 }
 
 template <detail::HostRange Values>

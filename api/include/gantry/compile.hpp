@@ -20,6 +20,8 @@ struct CompileOptions {
   std::vector<std::string> backends{};
   /// A bundle; or `ptx`, `cubin`, `code_object` or `spirv`, which are for one backend and one architecture.
   ModuleFormat output = ModuleFormat::bundle;
+  /// Makes an input for `Device::link`, which may use the functions and variables of the others.
+  bool relocatable = false;
 };
 
 /// A kernel that no device of a backend can run. The module's other kernels are not affected.

@@ -15,10 +15,12 @@
 #include <gantry/error.hpp>
 #include <gantry/export.hpp>
 #include <gantry/extent.hpp>
+#include <gantry/jit.hpp>
 #include <gantry/lints.hpp>
 #include <gantry/memory.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/sharing.hpp>
 
 namespace gantry {
 
@@ -28,9 +30,11 @@ template <class T>
 class PinnedBuffer;
 template <class T>
 class PitchedBuffer;
+class AddressRange;
 class Event;
 class Graph;
 class Module;
+class PhysicalMemory;
 class Stream;
 class StreamRef;
 
@@ -42,6 +46,8 @@ struct StreamOptions {
 struct EventOptions {
   /// An event without timing is cheaper to record.
   bool timing = true;
+  /// For other processes to open; see `Event::share`. It has no timing. Needs `Feature::event_sharing`.
+  bool shareable = false;
 };
 
 struct ModuleOptions {
@@ -65,6 +71,27 @@ struct ModuleOptions {
   std::vector<std::string> instantiations{};
   /// A kernel's own setting beats the module's, and otherwise a later one beats an earlier; but none lowers a `forbid`.
   std::vector<LintSetting> lints{};
+  /// For PTX. With any but the defaults, source is compiled to PTX, and a bundle's PTX is taken.
+  JitOptions jit{};
+  /// Lets kernels launch kernels: the code is compiled as relocatable, and linked with the toolkit's device runtime as
+  /// it is loaded. Needs `Feature::dynamic_parallelism`.
+  bool dynamic_parallelism = false;
+};
+
+/// Source, PTX, relocatable machine code, a bundle of those, an object or a library. One of the first three is set.
+struct LinkInput {
+  std::string path{};
+  std::span<const std::byte> image{};
+  std::string source{};
+  /// Its `jit` options replace those of the link, unless they are the defaults.
+  ModuleOptions options{};
+};
+
+struct Linked {
+  /// What `Device::load_module` takes, on any device of the same architecture.
+  std::vector<std::byte> image{};
+  /// Warnings, and what `JitOptions::verbose` asks for.
+  std::string log{};
 };
 
 /// A handle to a device. The device stays open until the process ends, so its objects may outlive every handle.
@@ -116,6 +143,31 @@ class GANTRY_API Device {
     requires detail::Writable<Values> && (std::is_lvalue_reference_v<Values> || detail::is_span<Values>)
   Buffer<detail::ValueOf<Values>> register_host(Values&& values, Location where = Location::current()) const;
 
+  /// What another process has shared, as elements that must fill it exactly. It is closed once this device has been
+  /// waited for after the buffer is gone.
+  template <class T>
+  Buffer<T> open_shared(const MemoryHandle& handle, Location where = Location::current()) const;
+  /// The same event as the other process has: each may record it, and wait for the latest record of either.
+  Event open_shared(const EventHandle& handle, Location where = Location::current()) const;
+
+  /// Whether `enable_peer_access` can succeed. False for a device of another backend.
+  bool can_access(Device peer, Location where = Location::current()) const;
+  /// Lets this device's kernels, copies and fills use the peer's buffers, whose memory is then reused only after this
+  /// device's work too. That leaves out a driver pool's buffers, another process's, variables and address ranges.
+  /// Enabling it again changes nothing.
+  void enable_peer_access(Device peer, Location where = Location::current()) const;
+  /// Waits for this device's streams first. No graph of this device may use the peer's memory later.
+  void disable_peer_access(Device peer, Location where = Location::current()) const;
+
+  /// The sizes of the next two are rounded up to a multiple of this. All three need `Feature::virtual_memory`.
+  std::size_t mapping_granularity(Location where = Location::current()) const;
+  AddressRange reserve_addresses(std::size_t bytes, Location where = Location::current()) const;
+  PhysicalMemory allocate_physical(std::size_t bytes, Location where = Location::current()) const;
+
+  /// The one that `cudaMallocAsync` and its kin use by default. Needs `Feature::driver_pools`, as does the next.
+  DriverPool default_driver_pool(Location where = Location::current()) const;
+  DriverPool create_driver_pool(const DriverPoolOptions& options = {}, Location where = Location::current()) const;
+
   /// As `StreamRef::copy`, after all work that the device's streams have been given. Returns when it is done.
   template <class From, class To>
     requires detail::CopiesTo<From, To>
@@ -144,6 +196,11 @@ class GANTRY_API Device {
   /// Loads source text: CUDA C++, PTX or GLSL; or HIP C++, if the options say so.
   Module compile(std::string_view source, const ModuleOptions& options = {},
                  Location where = Location::current()) const;
+
+  /// Joins code whose parts use each other's functions and variables, and adds the toolkit's device runtime if a
+  /// kernel launches kernels. Needs `Feature::linking`.
+  Linked link(const std::vector<LinkInput>& inputs, const JitOptions& options = {},
+              Location where = Location::current()) const;
 
   /// `StreamRef::capture` on a stream of its own, which lasts only for the call.
   template <std::invocable<StreamRef> Body>
@@ -177,6 +234,8 @@ class GANTRY_API Device {
   detail::Allocation allocate_pinned_untyped(AllocationOptions options, std::size_t count, std::size_t size,
                                              Location where) const;
   detail::Allocation register_untyped(const detail::Range& range, std::size_t size, Location where) const;
+  detail::Allocation open_untyped(const MemoryHandle& handle, std::size_t size, std::size_t& count,
+                                  Location where) const;
   void copy_and_wait(const detail::Range& from, const detail::Range& to, std::size_t size, bool after_streams,
                      Location where) const;
   void fill_and_wait(const detail::Range& to, std::span<const std::byte> value, Location where) const;

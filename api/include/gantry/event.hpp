@@ -8,6 +8,7 @@
 #include <gantry/error.hpp>
 #include <gantry/export.hpp>
 #include <gantry/policies.hpp>
+#include <gantry/sharing.hpp>
 
 namespace gantry {
 
@@ -24,6 +25,10 @@ class GANTRY_API Event {
   void synchronize(std::optional<WaitMode> mode = {}, Location where = Location::current()) const;
   /// Device time from `start` to this event, negative if this came first. Waits for both.
   std::chrono::nanoseconds elapsed_since(const Event& start, Location where = Location::current()) const;
+
+  /// For `Device::open_shared` in another process, for as long as this event lives. It must have been created as
+  /// `shareable`.
+  EventHandle share(Location where = Location::current()) const;
 
  private:
   friend struct detail::Access;

@@ -4,10 +4,12 @@
 #include <gantry/compile.hpp>
 #include <gantry/device.hpp>
 #include <gantry/dim3.hpp>
+#include <gantry/driver_pool.hpp>
 #include <gantry/error.hpp>
 #include <gantry/event.hpp>
 #include <gantry/extent.hpp>
 #include <gantry/graph.hpp>
+#include <gantry/jit.hpp>
 #include <gantry/kernel.hpp>
 #include <gantry/launch_config.hpp>
 #include <gantry/lints.hpp>
@@ -17,5 +19,7 @@
 #include <gantry/pitched.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/sharing.hpp>
 #include <gantry/stream.hpp>
 #include <gantry/unified.hpp>
+#include <gantry/virtual_memory.hpp>

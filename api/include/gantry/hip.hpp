@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gantry/detail/attributes.hpp>
 #include <gantry/device.hpp>
 #include <gantry/error.hpp>
 #include <gantry/export.hpp>
@@ -18,5 +19,15 @@ GANTRY_API Stream borrow_stream(Device device, ihipStream_t* handle, Location wh
 
 /// Valid while the stream's owner lives. From now on, buffers are protected from other code's work on it too.
 GANTRY_API ihipStream_t* native_handle(StreamRef stream, Location where = Location::current());
+
+/// By its `hipDeviceAttribute_t`.
+GANTRY_API int device_attribute(Device device, int which, Location where = Location::current());
+
+/// By its `hipPointer_attribute`, as the type that the driver gives it. What concerns an allocation is of the driver's,
+/// which holds several buffers unless they are not pooled.
+template <class T>
+T pointer_attribute(Device device, const void* pointer, int which, Location where = Location::current()) {
+  return detail::attribute_as<T>(detail::read_pointer_attribute(device, "hip", pointer, which, where));
+}
 
 }  // namespace gantry::hip

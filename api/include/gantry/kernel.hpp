@@ -64,6 +64,14 @@ class GANTRY_API KernelBase {
   /// The share of a multiprocessor's warps that those blocks take, from 0 to 1.
   double occupancy(const Dim3& block, std::size_t shared_bytes = 0, Location where = Location::current()) const;
 
+  /// The most such blocks that a cluster may have; 0 if none can run. Needs `Feature::cluster_launch`, as does the
+  /// next.
+  std::uint32_t max_cluster_blocks(const Dim3& block, std::size_t shared_bytes = 0,
+                                   Location where = Location::current()) const;
+  /// How many such clusters the whole device holds at once; 0 if none can run.
+  std::uint32_t active_clusters(const Dim3& cluster, const Dim3& block, std::size_t shared_bytes = 0,
+                                Location where = Location::current()) const;
+
  private:
   friend struct Access;
 

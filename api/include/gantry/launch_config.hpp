@@ -18,6 +18,13 @@ struct LaunchConfig {
   std::size_t shared_bytes = 0;
   /// Has all blocks resident at once, so that they may wait for each other. Needs `Feature::cooperative_launch`.
   bool cooperative = false;
+  /// Blocks that run together, and may use each other's shared memory. It divides the grid. The default leaves it to
+  /// the kernel's `__cluster_dims__`, if it has any. Needs `Feature::cluster_launch`.
+  Dim3 cluster{};
+  /// May start once every block of the stream's previous kernel has called `cudaTriggerProgrammaticLaunchCompletion`.
+  /// It must call `cudaGridDependencySynchronize` before it reads what that writes, or writes any buffer, since memory
+  /// that the stream has just allocated may still be that kernel's. Needs `Feature::dependent_launch`.
+  bool dependent = false;
   /// Set by `cover`: the least number of threads along each axis. The launch then works out `grid`, and `block` too
   /// unless that is changed from the zeros that `cover` gives it.
   std::optional<std::array<std::uint64_t, 3>> threads{};

@@ -6,6 +6,8 @@
 
 namespace gantry {
 
+class DriverPool;
+
 enum class MemoryKind {
   device,
   /// The host's, page-locked and mapped. Kernels reach it over the bus.
@@ -24,6 +26,11 @@ struct AllocationOptions {
   bool write_combined = false;
   /// For unified memory that is to start with `Attachment::host`.
   bool attached_to_host = false;
+  /// For device memory that other processes are to open; see `Buffer::share`. It is not pooled. Needs
+  /// `Feature::memory_sharing`.
+  bool shareable = false;
+  /// Takes device memory from this pool in place of Gantry's. The buffer may outlive it.
+  const DriverPool* driver_pool = nullptr;
 };
 
 /// Sizes are after rounding up to 256 bytes.
@@ -46,6 +53,18 @@ struct PoolOptions {
   std::size_t release_threshold_bytes = SIZE_MAX;
 
   friend bool operator==(const PoolOptions&, const PoolOptions&) noexcept = default;
+};
+
+/// The defaults are the drivers'.
+struct DriverPoolOptions {
+  /// While the pool reserves more than this, a wait frees what is cached.
+  std::size_t release_threshold_bytes = 0;
+  // How one stream may get what another has freed. They matter to other code that uses the pool.
+  bool reuse_after_events = true;
+  bool reuse_when_done = true;
+  bool reuse_by_waiting = true;
+
+  friend bool operator==(const DriverPoolOptions&, const DriverPoolOptions&) noexcept = default;
 };
 
 }  // namespace gantry

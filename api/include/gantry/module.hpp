@@ -36,7 +36,7 @@ class GANTRY_API Module {
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
-  /// The compiler's warnings.
+  /// The compiler's warnings, and what the driver's assembler and linker have said.
   const std::string& log() const;
   /// What the lints warn of, be the code fresh, from the cache or from a bundle. None of it goes to the log callback.
   /// Valid as long as the module.

@@ -99,8 +99,9 @@ class GANTRY_API StreamRef {
     copy_untyped(detail::range_of(from), detail::range_of(to), sizeof(detail::ValueOf<To>), where);
   }
 
-  /// Copies from this stream's device to that of `receiver`, of any backend, in order on both streams. Between two
-  /// devices it goes through the host, and returns when the source has been read. Neither stream may be capturing.
+  /// Copies from this stream's device to that of `receiver`, of any backend, in order on both streams. It is
+  /// asynchronous if this device has access to the target. Otherwise it goes through the host, and returns when the
+  /// source has been read. Neither stream may be capturing.
   template <detail::OnDevice From, detail::OnDevice To>
     requires detail::CopiesTo<From, To>
   void send(From&& from, const StreamRef& receiver, To&& to, Location where = Location::current()) const {
@@ -156,7 +157,8 @@ class GANTRY_API StreamRef {
   /// Makes the event stand for all work enqueued here so far.
   void record(const Event& event, Location where = Location::current()) const;
   /// Makes later work on this stream wait for the event's latest record. The host does not wait, and recording the
-  /// event again does not change what this stream waits for.
+  /// event again does not change what this stream waits for. With `Feature::peer_access`, the event may be of any
+  /// device of the backend.
   void wait(const Event& event, Location where = Location::current()) const;
 
   /// Whether all work enqueued so far is done. Does not wait.

@@ -16,16 +16,29 @@ namespace gantry {
 
 /// What a device may lack. Using a feature that is absent throws `ErrorCode::unsupported` with its name.
 enum class Feature {
+  cluster_launch,             ///< `LaunchConfig::cluster`. NVIDIA's GPUs have it from compute capability 9.0.
   concurrent_unified_access,  ///< The host may use unified memory while kernels run.
   cooperative_launch,         ///< `LaunchConfig::cooperative`: all blocks are resident at once.
+  dependent_launch,           ///< `LaunchConfig::dependent`. NVIDIA's GPUs have it from compute capability 9.0.
   double_precision,           ///< Kernels may compute with `double`.
+  driver_pools,               ///< `DriverPool`.
+  dynamic_parallelism,        ///< `ModuleOptions::dynamic_parallelism`: kernels may launch kernels.
+  event_sharing,              ///< `EventOptions::shareable`.
   event_timing,               ///< `Event::elapsed_since`.
   host_registration,          ///< `Device::register_host`.
+  jit_options,                ///< `JitOptions`.
   kernel_loops,               ///< Kernels may loop. Off on a driver that was caught ending long loops early.
   kernel_reflection,  ///< Kernels can be listed, so they are found by source name and their signatures are checked.
+  linking,            ///< `Device::link`.
   managed_memory,     ///< The driver moves unified memory to its user. Without this, it is mapped memory of the host.
+  memory_sharing,     ///< `AllocationOptions::shareable`.
+  native_attributes,  ///< The vendor's header has the driver's attributes of devices and pointers.
   native_streams,     ///< Streams can be borrowed from, and lent to, other code.
   occupancy,          ///< `Kernel::active_blocks` and `Kernel::occupancy`.
+  /// The backend's devices use each other's events, and pinned and unified memory. `Device::can_access` tells of the
+  /// rest.
+  peer_access,
+  virtual_memory,  ///< `AddressRange` and `PhysicalMemory`.
 };
 
 /// What a module can be made from.
@@ -40,7 +53,10 @@ enum class ModuleFormat {
   offload_bundle,  ///< Code objects for several, as `hipcc --genco` writes them.
   glsl,
   spirv,
-  bundle,  ///< Gantry's own, for several backends.
+  bundle,   ///< Gantry's own, for several backends.
+  object,   ///< The host's object file with device code in it, as `nvcc -dc` writes it. For the linker only.
+  library,  ///< An archive of those. For the linker only.
+  bitcode,  ///< LLVM's, for one AMD architecture, as `hipcc -fgpu-rdc` makes it. For the linker only.
 };
 
 enum class DeviceKind { discrete, integrated, software, other };
@@ -130,6 +146,8 @@ struct KernelAttributes {
   /// The architectures that its PTX and its machine code were made for.
   std::optional<ComputeCapability> ptx_version{};
   std::optional<ComputeCapability> binary_version{};
+  /// Nonzero if the kernel declares its `__cluster_dims__`.
+  Dim3 fixed_cluster{0, 0, 0};
 };
 
 /// As the driver sees it: what Gantry's pools hold counts as used.

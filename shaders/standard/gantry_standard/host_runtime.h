@@ -6,9 +6,11 @@
 // unused.
 #undef __host__
 #define __host__
-// It turns `<<<>>>` into calls of these.
+// It turns `<<<>>>` into calls of these, which it declares itself in relocatable code only.
+#ifndef __CUDACC_RDC__
 extern "C" __device__ void* cudaGetParameterBufferV2(void*, dim3, dim3, unsigned);
 extern "C" __device__ cudaError_t cudaLaunchDeviceV2(void*, cudaStream_t);
+#endif
 #endif
 
 // A call that is never compiled needs no check of its arguments. A template gives way to the toolkit's own declaration.

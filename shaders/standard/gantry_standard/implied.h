@@ -24,4 +24,5 @@ typedef unsigned long ulong;
 #define offsetof(type, member) __builtin_offsetof(type, member)
 #endif
 
+#include <gantry_standard/dependent_launch.h>
 #include <gantry_standard/host_runtime.h>

@@ -78,6 +78,8 @@ std::vector<Signature> load(hipModule_t& module, const backend::Code& code, cons
   return kernels;
 }
 
+std::unique_ptr<backend::Linker> linker(int /*device*/) { return nullptr; }
+
 bool prints(const backend::Code& code) noexcept { return cuda::prints(code); }
 
 std::unique_ptr<backend::Compiler> start_compiler(backend::Cache& cache) { return cuda::start_compiler(cache); }

@@ -8,21 +8,26 @@
 namespace gantry::detail {
 
 struct Access;
+struct AddressRangeState;
 struct Block;
 struct DeviceState;
+struct DriverPoolState;
 struct EventState;
 struct ExecutableState;
 struct GraphState;
 struct KernelState;
 struct ModuleState;
+struct PhysicalMemoryState;
 class StreamState;
 
 /// Hands an object back, to be destroyed once no stream can use it.
 struct GANTRY_API Release {
   void operator()(Block* block) const noexcept;
+  void operator()(DriverPoolState* pool) const noexcept;
   void operator()(EventState* event) const noexcept;
   void operator()(ExecutableState* executable) const noexcept;
   void operator()(GraphState* graph) const noexcept;
+  void operator()(PhysicalMemoryState* memory) const noexcept;
   void operator()(StreamState* stream) const noexcept;
 };
 

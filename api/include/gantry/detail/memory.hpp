@@ -9,6 +9,7 @@
 #include <gantry/error.hpp>
 #include <gantry/extent.hpp>
 #include <gantry/memory.hpp>
+#include <gantry/sharing.hpp>
 
 struct __half2;         // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 struct __nv_bfloat162;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
@@ -59,6 +60,8 @@ GANTRY_API void check_cast(const void* data, std::size_t bytes, std::size_t size
 
 /// Returns once no work is pending, and refuses device memory.
 GANTRY_API void prepare_host_access(DeviceState* device, MemoryKind kind, bool wait, Location where);
+
+GANTRY_API MemoryHandle share(const Allocation& allocation, std::size_t bytes, Location where);
 
 GANTRY_API Shape shape_within(std::size_t count, const Extent& extent, Pitches pitches, std::size_t size,
                               std::size_t alignment, Location where);
