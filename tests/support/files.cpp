@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 #include <stdexcept>
 
@@ -14,7 +15,20 @@ namespace test {
 
 std::filesystem::path prefix() { return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path(); }
 
-std::filesystem::path data(const std::string& name) { return prefix() / "share/gantry/tests" / name; }
+std::filesystem::path data(const std::string& name) {
+  std::filesystem::path file = prefix() / "share/gantry/tests" / name;
+  const std::string packed = file.string() + ".gz";
+  if (!std::filesystem::exists(packed)) return file;
+  static std::mutex mutex;
+  static const Scratch unpacked;
+  const std::lock_guard lock(mutex);
+  file = unpacked.path() / name;
+  if (std::filesystem::exists(file)) return file;
+  unpacked.write(name, "");
+  if (run("/bin/sh", {"-c", R"(gzip -dc "$0" >"$1")", packed, file}).status != 0)
+    throw std::runtime_error("cannot unpack " + packed);
+  return file;
+}
 
 std::string read_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);

@@ -10,7 +10,7 @@ namespace test {
 
 /// The build tree, or the pack.
 std::filesystem::path prefix();
-/// A file under share/gantry/tests.
+/// A file under share/gantry/tests; or, if a pack has it compressed, a copy that lasts as long as the process.
 std::filesystem::path data(const std::string& name);
 
 std::string read_file(const std::filesystem::path& path);
