@@ -14,7 +14,8 @@ namespace gantry::detail {
 namespace {
 
 constexpr std::size_t smallest_chunk = 512 * kibibyte;
-constexpr std::size_t largest_chunk = 4 * mebibyte;
+/// All slots together should stay in the processor's cache.
+constexpr std::size_t largest_chunk = mebibyte;
 constexpr unsigned most_threads = 8;
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
