@@ -50,7 +50,7 @@ JitArguments::JitArguments(const backend::Code& code, Logs logs) {
 
 ErrorDetails JitArguments::failure(CUresult result, std::string_view doing, const backend::Code& code) const {
   ErrorDetails details = driver::failure_of<Vendor>(result, doing);
-  details.log = errors_.c_str();  // NOLINT(readability-redundant-string-cstr): only up to the first zero.
+  details.log = written(errors_);
   if (code.format == ModuleFormat::ptx) locate_error(details, code.name);
   return details;
 }

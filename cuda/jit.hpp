@@ -26,11 +26,13 @@ class JitArguments {
   CUjit_option* names() noexcept { return names_.data(); }
   void** values() noexcept { return values_.data(); }
 
-  std::string_view information() const noexcept { return information_.c_str(); }
+  std::string_view information() const noexcept { return written(information_); }
   /// With the error log, and the place of the first error if the code is PTX.
   ErrorDetails failure(CUresult result, std::string_view doing, const backend::Code& code) const;
 
  private:
+  static std::string_view written(std::string_view log) noexcept { return log.substr(0, log.find('\0')); }
+
   void add(CUjit_option name, std::uintptr_t value);
 
   std::string information_;

@@ -107,7 +107,7 @@ namespace one_type {
 
 /// Hides the template that overloads it, which would leave it with no one type. It is never defined.
 hipError_t hipMallocFromPoolAsync(void**, size_t, hipMemPool_t, hipStream_t);  // NOLINT(readability-*)
-static_assert(requires { static_cast<decltype(&hipMallocFromPoolAsync)>(&::hipMallocFromPoolAsync); });
+static_assert(requires(decltype(&hipMallocFromPoolAsync) function) { function = &::hipMallocFromPoolAsync; });
 
 struct Symbols {
 #define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;  // NOLINT(bugprone-macro-parentheses)

@@ -54,7 +54,7 @@ bool starts_item(const Lexer& lexer) {
 /// The text is known to parse.
 Item take_item(Lexer& lexer) {
   using enum Item::Linkage;
-  const char* const start = lexer.peek().text.data();
+  const std::string_view::iterator start = lexer.peek().text.begin();
   Item item{lexer.is(".extern")                        ? external
             : lexer.is(".visible")                     ? strong
             : lexer.is(".weak") || lexer.is(".common") ? weak
@@ -63,7 +63,7 @@ Item take_item(Lexer& lexer) {
   bool expects_name = true;
   for (int depth = 0; !lexer.is(Kind::end);) {
     const Token token = lexer.take();
-    item.text = {start, token.text.data() + token.text.size()};
+    item.text = {start, token.text.end()};
     depth += is_one_of(token.text, {"(", "{", "["}) ? 1 : is_one_of(token.text, {")", "}", "]"}) ? -1 : 0;
     if (depth != 0) continue;
     if (token.text == ".pragma") {
@@ -88,7 +88,7 @@ class Part {
     Lexer lexer(unit.text);
     skip_past(lexer, ".address_size");
     const std::string_view last = lexer.take().text;
-    header = {unit.text.data(), last.data() + last.size()};
+    header = {unit.text.begin(), last.end()};
     while (!lexer.is(Kind::end)) {
       if (starts_item(lexer)) {
         items.push_back(take_item(lexer));
@@ -103,18 +103,18 @@ class Part {
 
   /// Appends all but the header. Its files are numbered after `files`, which is then raised to the last of them.
   void write(std::string& out, std::uint64_t& files) const {
-    const char* copied = header.data() + header.size();
+    std::string_view::iterator copied = header.end();
     const auto replace = [&](std::string_view part, std::string_view with) {
-      if (part.data() < copied) return;
-      out.append(copied, part.data()).append(with);
-      copied = part.data() + part.size();
+      if (part.begin() < copied) return;
+      out.append(copied, part.begin()).append(with);
+      copied = part.end();
     };
     const std::uint64_t first_file = files + 1;
     auto item = items.begin();
     std::string_view previous;
     for (Lexer lexer(unit.text); !lexer.is(Kind::end);) {
       const Token token = lexer.take();
-      if (item != items.end() && token.text.data() == item->text.data()) {
+      if (item != items.end() && token.text.begin() == item->text.begin()) {
         if (item->is_dropped) replace(item->text, "");
         ++item;
       } else if (const auto name = renamed.find(token.text); name != renamed.end() && token.kind == Kind::word) {
@@ -125,7 +125,7 @@ class Part {
       }
       previous = token.text;
     }
-    out.append(copied, unit.text.data() + unit.text.size()).append("\n");
+    out.append(copied, unit.text.end()).append("\n");
   }
 
   Unit unit;
