@@ -58,8 +58,8 @@ class Link {
     if (result == CUDA_SUCCESS) return;
     ErrorDetails failure = jit_.failure(result, doing, code);
     // The driver has no code for a symbol that is missing or defined twice.
-    if (failure.code == ErrorCode::backend_failure || failure.code == ErrorCode::not_found)
-      failure.code = ErrorCode::compilation_failed;
+    const auto says = [&](std::string_view words) { return failure.log.find(words) != std::string::npos; };
+    if (says("Undefined reference") || says("Multiple definition")) failure.code = ErrorCode::compilation_failed;
     throw Failure(std::move(failure));
   }
 
@@ -94,7 +94,7 @@ class Linker final : public backend::Linker {
     const driver::Housekeeping<Vendor> scope(context_);
     backend::Status alone = backend::guarded([&] { Link(linked, inputs).complete(linked, log); });
     // Only on need, since the runtime may be missing, or newer than the driver.
-    if (alone.ok() || alone.failure().log.find("'__cudaCDP") == std::string::npos) return alone;
+    if (alone.ok() || alone.failure().log.find("__cudaCDP") == std::string::npos) return alone;
     return backend::guarded([&] {
       const Code runtime = device_runtime(cache, alone.failure());
       Link link(linked, inputs);

@@ -8,8 +8,8 @@
 
 #if HIP_VERSION_MAJOR < 6
 /// The tests' hiprtc is of ROCm 6, and reads that version's struct.
-extern "C" hipError_t hipGetDevicePropertiesR0600(char* properties,
-                                                  int device) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" hipError_t hipGetDevicePropertiesR0600(char* properties, int device) {
   constexpr std::size_t offset_of_architecture = 1160;
   hipDeviceProp_t older{};
   const hipError_t result = hipGetDeviceProperties(&older, device);
