@@ -1,12 +1,10 @@
 # The device headers for AMD's GPUs, run on the host. The size of a wave is a constant to them, so each has a program.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
-add_library(gantry_lanes_support OBJECT main.cpp wave.cpp)
-target_link_libraries(gantry_lanes_support PUBLIC Catch2::Catch2)
-target_include_directories(gantry_lanes_support PUBLIC "${PROJECT_SOURCE_DIR}")
+add_library(gantry_lanes_support OBJECT ../unit/main.cpp wave.cpp)
+target_link_libraries(gantry_lanes_support PUBLIC gantry_base gantry_test_session)
 target_include_directories(gantry_lanes_support SYSTEM PUBLIC stand_ins "${PROJECT_SOURCE_DIR}/shaders/include"
                            "${PROJECT_SOURCE_DIR}/shaders/types")
 target_compile_definitions(gantry_lanes_support PUBLIC __AMDGCN__)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(lanes IN ITEMS 32 64)
   add_executable(gantry-lanes-${lanes} lanes_test.cpp)

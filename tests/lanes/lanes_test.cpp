@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <catch2/catch.hpp>
 #include <optional>
 #include <random>
 #include <vector>
 
 #include "tests/lanes/wave.hpp"
+#include "tests/support/catch.hpp"
 
 // After the emulated instructions, which it calls.
 #include <gantry_device/warp.h>

@@ -2,12 +2,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <catch2/catch.hpp>
 #include <cfenv>
 #include <cmath>
 #include <limits>
 #include <random>
 #include <sstream>
+
+#include "tests/support/catch.hpp"
 
 // clang's own functions, which the headers name but no test calls.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, misc-use-internal-linkage)
