@@ -70,13 +70,29 @@ Term emulated_fma(const Term& a, const Term& b, const Term& c) {
                 select(equal(c, 0), with_zero, result));
 }
 
+/// lavapipe takes short cuts with what it finds to be constant. It rounds the product of two such before it adds, and
+/// that of Mesa 25.0 drops the addition of a zero, which must turn -0 into +0.
+void hide_float_constants(Kernel& kernel) {
+  Builder builder(kernel);
+  const Term zero = select(never(builder), builder.word(1), 0);
+  rewrite(builder, [&](Instruction& instruction) {
+    const Op op = instruction.op;
+    const bool of_halves = op == Op::add_halves || op == Op::multiply_halves || op == Op::fma_halves;
+    if (!of_halves && op != Op::add && op != Op::subtract && op != Op::multiply && op != Op::divide && op != Op::fma)
+      return false;
+    for (Value& operand : instruction.operands) {
+      if (!of_halves && !is_float(operand.type)) continue;
+      const Term bits = of_halves ? builder.term(operand) : builder.term(operand).as_integer();
+      const Term hidden = bits | zero.to(bits.type);
+      operand = of_halves ? hidden : hidden.as(operand.type);
+    }
+    return false;
+  });
+}
+
 /// Returns true if it has replaced the instruction.
 bool avoid_lavapipe_faults(Builder& builder, Instruction& instruction, const Term& varying_zero) {
   auto& in = instruction.operands;
-  // It rounds the product of two constants before it adds.
-  if (instruction.op == Op::fma && in[0].is_constant && in[1].is_constant) {
-    in[0] = select(never(builder), builder.constant(in[0].type, 0), builder.term(in[0]));
-  }
   // It performs a load whose address all threads share even where no thread runs it.
   if (instruction.op == Op::load && instruction.access.space != Space::parameter && builder.current() != 0) {
     in[0] = builder.term(in[0]) + varying_zero.to(in[0].type);
@@ -173,6 +189,7 @@ void work_around_driver(Kernel& kernel, const Target& target) {
   if (target.mesa) hide_unsigned_bounds(kernel);
   keep_bits_of_signs(kernel);
   hide_byte_swaps(kernel);
+  if (target.software) hide_float_constants(kernel);
   if (target.fuses && !target.software) return;
   Builder builder(kernel);
   // Made before any branch, inside which the driver could know which thread it is.
