@@ -8,10 +8,10 @@
 namespace gantry {
 
 std::string_view name(ErrorCode code) noexcept {
-  constexpr auto names = std::to_array<std::string_view>({"invalid_argument", "invalid_state", "unavailable",
-                                                          "unsupported", "limit_exceeded", "out_of_memory", "not_found",
-                                                          "compilation_failed", "invalid_module", "signature_mismatch",
-                                                          "capture_failed", "device_fault", "backend_failure"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"invalid_argument", "invalid_state", "unavailable", "unsupported", "limit_exceeded", "out_of_memory",
+       "not_found", "compilation_failed", "invalid_module", "signature_mismatch", "capture_failed", "graph_mismatch",
+       "device_fault", "backend_failure"});
   static_assert(names.size() == static_cast<std::size_t>(ErrorCode::backend_failure) + 1);
   const auto index = static_cast<std::size_t>(code);
   return index < names.size() ? names[index] : "unknown";

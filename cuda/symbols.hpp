@@ -59,6 +59,18 @@
   X(graph_destroy, cuGraphDestroy, 10000)                                    \
   X(graph_exec_destroy, cuGraphExecDestroy, 10000)                           \
   X(graph_launch, cuGraphLaunch, 10000)                                      \
+  X(graph_upload, cuGraphUpload, 11010)                                      \
+  X(graph_update, cuGraphExecUpdate, 12000)                                  \
+  X(graph_nodes, cuGraphGetNodes, 10000)                                     \
+  X(capture_leaves, cuStreamGetCaptureInfo, 11030)                           \
+  X(node_type, cuGraphNodeGetType, 10000)                                    \
+  X(node_dependencies, cuGraphNodeGetDependencies, 10000)                    \
+  X(get_launch_node, cuGraphKernelNodeGetParams, 12000)                      \
+  X(get_copy_node, cuGraphMemcpyNodeGetParams, 10000)                        \
+  X(get_fill_node, cuGraphMemsetNodeGetParams, 10000)                        \
+  X(set_launch_node, cuGraphExecKernelNodeSetParams, 12000)                  \
+  X(set_copy_node, cuGraphExecMemcpyNodeSetParams, 10020)                    \
+  X(set_fill_node, cuGraphExecMemsetNodeSetParams, 10020)                    \
   X(launch_kernel, cuLaunchKernel, 4000)                                     \
   X(launch_host_function, cuLaunchHostFunc, 10000)                           \
   X(library_load, cuLibraryLoadData, 12000)                                  \
@@ -108,6 +120,9 @@
   X(link_add, cuLinkAddData, 6050)                                           \
   X(link_complete, cuLinkComplete, 5050)                                     \
   X(link_destroy, cuLinkDestroy, 5050)                                       \
+  X(stream_capture_into, cuStreamBeginCaptureToGraph, 12030)                 \
+  X(capture_edges, cuStreamGetCaptureInfo, 12030)                            \
+  X(node_edges, cuGraphNodeGetDependencies, 12030)                           \
   X(launch_with_attributes, cuLaunchKernelEx, 11060)                         \
   X(most_cluster_blocks, cuOccupancyMaxPotentialClusterSize, 11070)          \
   X(active_clusters, cuOccupancyMaxActiveClusters, 11070)                    \

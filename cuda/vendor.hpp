@@ -23,6 +23,8 @@ struct Vendor {
   using Event = CUevent;
   using Graph = CUgraph;
   using GraphExec = CUgraphExec;
+  using Node = CUgraphNode;
+  using LaunchNode = CUDA_KERNEL_NODE_PARAMS;
   using Function = CUfunction;
   using Pointer = CUdeviceptr;
   using DevicePointer = CUdeviceptr;
@@ -41,13 +43,20 @@ struct Vendor {
 
   static constexpr Result success = CUDA_SUCCESS;
   static constexpr Result not_ready = CUDA_ERROR_NOT_READY;
+  static constexpr Result invalid_value = CUDA_ERROR_INVALID_VALUE;
   static constexpr Result invalid_device = CUDA_ERROR_INVALID_DEVICE;
   static constexpr Result no_such_limit = CUDA_ERROR_UNSUPPORTED_LIMIT;
   static constexpr Result capturing_implicitly = CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   static constexpr Result peer_is_enabled = CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
   static constexpr auto not_capturing = CU_STREAM_CAPTURE_STATUS_NONE;
+  static constexpr auto capturing = CU_STREAM_CAPTURE_STATUS_ACTIVE;
   static constexpr CaptureMode capture_relaxed = CU_STREAM_CAPTURE_MODE_RELAXED;
-  static constexpr CaptureMode capture_thread_local = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+  static constexpr std::array capture_modes{CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, capture_relaxed,
+                                            CU_STREAM_CAPTURE_MODE_GLOBAL};
+  static constexpr std::array node_types{CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY,
+                                         CU_GRAPH_NODE_TYPE_MEMSET, CU_GRAPH_NODE_TYPE_HOST};
+  static constexpr unsigned use_node_priorities = CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
+  static constexpr unsigned free_on_launch = CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
   static constexpr unsigned stream_non_blocking = CU_STREAM_NON_BLOCKING;
   static constexpr unsigned event_without_timing = CU_EVENT_DISABLE_TIMING;
   static constexpr unsigned event_between_processes = CU_EVENT_INTERPROCESS;
@@ -84,6 +93,7 @@ struct Vendor {
   static constexpr auto limit_printf_bytes = CU_LIMIT_PRINTF_FIFO_SIZE;
   static constexpr bool has_launch_attributes = true;
   static constexpr bool orders_replays = true;
+  static constexpr bool checks_updates = true;
   static constexpr bool polls_for_events = false;
   static constexpr driver::Attributes<CUdevice_attribute> attributes{
       .integrated = CU_DEVICE_ATTRIBUTE_INTEGRATED,
@@ -150,6 +160,12 @@ struct Vendor {
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
   static Result attach(Stream stream, backend::Address start, Attachment attachment) noexcept;
   static Result prefer_cache(Function function, CachePreference preference) noexcept;
+  static Result capture_leaves(Stream stream, const Node*& leaves, std::size_t& count) noexcept;
+  static Result node_dependencies(Node node, Node* dependencies, std::size_t* count);
+  static Result update(GraphExec executable, Graph graph, const char*& refusal) noexcept;
+  static Result set_copy(Context context, GraphExec executable, Node node, Node from,
+                         const backend::Copy* run) noexcept;
+  static Result set_fill(Context context, GraphExec executable, Node node, Node from) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context context, Stream stream);
   static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,

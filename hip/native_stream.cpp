@@ -111,13 +111,18 @@ hipError_t NativeStream::record(hipEvent_t event, EventState& state) noexcept {
   return result;
 }
 
-hipError_t NativeStream::begin_capture() noexcept {
+hipError_t NativeStream::begin_capture(const std::function<hipError_t(hipStream_t)>& begin) noexcept {
   hipError_t result = shed_events();
   if (result != hipSuccess) return result;
   ++captures;
-  result = api.stream_begin_capture(get(), Vendor::capture_thread_local);
+  result = begin(get());
   if (result != hipSuccess) --captures;
   return result;
+}
+
+hipError_t NativeStream::follow(hipEvent_t event) noexcept {
+  const hipError_t result = shed_events();
+  return result == hipSuccess ? api.stream_wait_event(get(), event, 0) : result;
 }
 
 hipError_t NativeStream::end_capture(hipGraph_t& graph) const noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -30,7 +31,8 @@ class NativeStream {
   hipStream_t get() const noexcept { return handle_.load(std::memory_order_acquire); }
   hipStream_t lend() noexcept;
   hipError_t record(hipEvent_t event, EventState& state) noexcept;
-  hipError_t begin_capture() noexcept;
+  hipError_t begin_capture(const std::function<hipError_t(hipStream_t)>& begin) noexcept;
+  hipError_t follow(hipEvent_t event) noexcept;
   hipError_t end_capture(hipGraph_t& graph) const noexcept;
 
   /// Whether Gantry is capturing on any device.

@@ -56,6 +56,17 @@
   X(graph_destroy, hipGraphDestroy)                                      \
   X(graph_exec_destroy, hipGraphExecDestroy)                             \
   X(graph_launch, hipGraphLaunch)                                        \
+  X(graph_upload, hipGraphUpload)                                        \
+  X(graph_update, hipGraphExecUpdate)                                    \
+  X(graph_nodes, hipGraphGetNodes)                                       \
+  X(capture_leaves, hipStreamGetCaptureInfo_v2)                          \
+  X(node_type, hipGraphNodeGetType)                                      \
+  X(node_dependencies, hipGraphNodeGetDependencies)                      \
+  X(get_launch_node, hipGraphKernelNodeGetParams)                        \
+  X(get_fill_node, hipGraphMemsetNodeGetParams)                          \
+  X(set_launch_node, hipGraphExecKernelNodeSetParams)                    \
+  X(set_run_node, hipGraphExecMemcpyNodeSetParams1D)                     \
+  X(set_fill_node, hipGraphExecMemsetNodeSetParams)                      \
   X(launch_kernel, hipModuleLaunchKernel)                                \
   X(launch_host_function, hipLaunchHostFunc)                             \
   X(module_load, hipModuleLoadData)                                      \
@@ -114,6 +125,9 @@ struct Symbols {
   GANTRY_HIP_REQUIRED(GANTRY_DECLARE)
   GANTRY_HIP_OPTIONAL(GANTRY_DECLARE)
 #undef GANTRY_DECLARE
+  /// hipStreamBeginCaptureToGraph, which the headers lack before ROCm 6.2.
+  hipError_t (*stream_capture_into)(hipStream_t, hipGraph_t, const hipGraphNode_t* after, const void* edges,
+                                    size_t count, hipStreamCaptureMode) = nullptr;
 };
 
 }  // namespace one_type

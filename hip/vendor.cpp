@@ -109,7 +109,7 @@ backend::Status Vendor::check_rare_launch(const backend::Launch& launch, Stream 
                     "; spread the grid over y, or have each thread loop");
     }
     // ROCm would run it at once, or record it as a plain launch, whose blocks could then wait for each other for ever.
-    if (driver::capture_of<Vendor>(stream) != 0)
+    if (driver::capture_of<Vendor>(stream).status != CaptureStatus::none)
       backend::fail(unsupported, "HIP cannot capture a launch with the feature cooperative_launch");
   });
 }

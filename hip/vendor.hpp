@@ -23,6 +23,8 @@ struct Vendor {
   using Event = hipEvent_t;
   using Graph = hipGraph_t;
   using GraphExec = hipGraphExec_t;
+  using Node = hipGraphNode_t;
+  using LaunchNode = hipKernelNodeParams;
   using Function = hipFunction_t;
   using Pointer = void*;
   using DevicePointer = hipDeviceptr_t;
@@ -41,13 +43,21 @@ struct Vendor {
 
   static constexpr Result success = hipSuccess;
   static constexpr Result not_ready = hipErrorNotReady;
+  static constexpr Result invalid_value = hipErrorInvalidValue;
   static constexpr Result invalid_device = hipErrorInvalidDevice;
   static constexpr Result no_such_limit = hipErrorUnsupportedLimit;
   static constexpr Result capturing_implicitly = hipErrorStreamCaptureImplicit;
   static constexpr Result peer_is_enabled = hipErrorPeerAccessAlreadyEnabled;
   static constexpr auto not_capturing = hipStreamCaptureStatusNone;
+  static constexpr auto capturing = hipStreamCaptureStatusActive;
   static constexpr CaptureMode capture_relaxed = hipStreamCaptureModeRelaxed;
-  static constexpr CaptureMode capture_thread_local = hipStreamCaptureModeThreadLocal;
+  static constexpr std::array capture_modes{hipStreamCaptureModeThreadLocal, capture_relaxed,
+                                            hipStreamCaptureModeGlobal};
+  static constexpr std::array node_types{hipGraphNodeTypeKernel, hipGraphNodeTypeMemcpy, hipGraphNodeTypeMemset,
+                                         hipGraphNodeTypeHost};
+  /// It is only a hint, and ROCm refuses it beside the other flag.
+  static constexpr unsigned use_node_priorities = 0;
+  static constexpr unsigned free_on_launch = hipGraphInstantiateFlagAutoFreeOnLaunch;
   static constexpr unsigned stream_non_blocking = hipStreamNonBlocking;
   static constexpr unsigned event_without_timing = hipEventDisableTiming;
   static constexpr unsigned event_between_processes = hipEventInterprocess;
@@ -87,6 +97,8 @@ struct Vendor {
   static constexpr auto limit_printf_bytes = hipLimitPrintfFifoSize;
   static constexpr bool has_launch_attributes = false;
   static constexpr bool orders_replays = false;
+  /// ROCm counts a node's dependencies without comparing them, and changes each node as soon as it has looked at it.
+  static constexpr bool checks_updates = false;
   /// ROCm holds an event's lock while it waits, so another thread's query would wait too.
   static constexpr bool polls_for_events = true;
   static constexpr driver::Attributes<hipDeviceAttribute_t> attributes{
@@ -141,6 +153,9 @@ struct Vendor {
   static Result attach(Stream /*stream*/, backend::Address /*start*/, Attachment /*attachment*/) noexcept {
     return success;
   }
+  static Result node_dependencies(Node node, Node* dependencies, std::size_t* count) noexcept {
+    return api.node_dependencies(node, dependencies, count);
+  }
   static int rate(std::string_view architecture, const DeviceProperties& device) noexcept {
     return platform::rate(architecture, device);
   }
@@ -156,6 +171,11 @@ struct Vendor {
   static Result copy(const backend::Copy& copy, Stream stream) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
   static Result wait_for_all() noexcept;
+  static Result capture_leaves(Stream stream, const Node*& leaves, std::size_t& count) noexcept;
+  static Result update(GraphExec executable, Graph graph, const char*& refusal) noexcept;
+  static Result set_copy(Context context, GraphExec executable, Node node, Node from,
+                         const backend::Copy* run) noexcept;
+  static Result set_fill(Context context, GraphExec executable, Node node, Node from) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context device, Stream stream);
   static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,

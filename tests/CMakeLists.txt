@@ -31,7 +31,8 @@ add_executable(gantry-conformance
   conformance/lifetime_test.cpp conformance/model_test.cpp conformance/module_test.cpp conformance/pitched_test.cpp
   conformance/pool_test.cpp conformance/process_test.cpp conformance/stream_test.cpp conformance/wait_test.cpp
   conformance/cluster_test.cpp conformance/driver_pool_test.cpp conformance/link_test.cpp conformance/peer_test.cpp
-  conformance/sharing_test.cpp conformance/virtual_memory_test.cpp faults/failing_call_test.cpp)
+  conformance/sharing_test.cpp conformance/virtual_memory_test.cpp conformance/capture_test.cpp
+  conformance/graph_building_test.cpp conformance/graph_update_test.cpp faults/failing_call_test.cpp)
 target_link_libraries(gantry-conformance PRIVATE gantry::gantry gantry_test_session)
 add_dependencies(gantry-conformance gantry-scenario gantry_faulty)
 gantry_add_data(gantry-conformance tests

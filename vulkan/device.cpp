@@ -46,7 +46,7 @@ class Device final : public backend::Device {
  public:
   Device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache)
       : services_(adapter, log, cache),
-        capabilities_{{Feature::concurrent_unified_access, Feature::kernel_reflection},
+        capabilities_{{Feature::capture_into_graph, Feature::concurrent_unified_access, Feature::kernel_reflection},
                       {ModuleFormat::spirv},
                       {0, services_.context.urgent_queues != 0 ? -1 : 0}} {
     capabilities_.most_rows = most_rows_in_command;

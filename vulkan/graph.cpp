@@ -1,39 +1,52 @@
 #include "vulkan/graph.hpp"
 
-#include <type_traits>
+#include <algorithm>
+#include <numeric>
 #include <utility>
+
+#include "vulkan/executable.hpp"
 
 namespace gantry::vulkan {
 
-void Graph::add(Node node) {
-  if (auto* dispatch = std::get_if<Dispatch>(&node); dispatch != nullptr && !dispatch->spilled.empty()) {
-    dispatch->spilled = spills_.emplace_back(dispatch->spilled.begin(), dispatch->spilled.end());
-  }
-  nodes_.push_back(node);
+NodeKind Node::kind() const noexcept {
+  if (std::holds_alternative<Dispatch>(command)) return NodeKind::launch;
+  if (std::holds_alternative<Filling>(command)) return NodeKind::fill;
+  return std::holds_alternative<backend::HostCall>(command) ? NodeKind::callback : NodeKind::copy;
 }
 
-Executable::Executable(const Context& context, Allocator& allocator, std::span<const Node> nodes)
-    : pool_(context), recorder_(context, allocator) {
-  bool open = false;
-  const auto add = [&]<class Command>(const Command& command) {
-    if constexpr (std::is_same_v<Command, backend::HostCall>) {
-      if (std::exchange(open, false)) recorder_.end();
-      steps_.push_back({.call = command});
-    } else {
-      if (!std::exchange(open, true)) {
-        steps_.push_back({.commands = pool_.allocate()});
-        recorder_.begin(steps_.back().commands, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
-      }
-      if constexpr (std::is_same_v<Command, Dispatch>) {
-        if (!command.spilled.empty()) recorder_.make_room_for_parameters();
-      }
-      recorder_.record(command);
-      open = !recorder_.is_long();
-      if (!open) recorder_.end();
-    }
-  };
-  for (const Node& node : nodes) std::visit(add, node);
-  if (open) recorder_.end();
+backend::Node Graph::add(const Command& command, std::vector<backend::Node> dependencies) {
+  Node node{command, {}, std::move(dependencies)};
+  if (auto* dispatch = std::get_if<Dispatch>(&node.command); dispatch != nullptr && !dispatch->spilled.empty()) {
+    node.spill = std::make_shared<const std::vector<std::byte>>(dispatch->spilled.begin(), dispatch->spilled.end());
+    dispatch->spilled = *node.spill;
+  }
+  nodes_.push_back(std::move(node));
+  return nodes_.size() - 1;
+}
+
+Status Graph::list_nodes(std::vector<backend::Node>& nodes) noexcept {
+  return guarded([&] {
+    nodes.resize(nodes_.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+  });
+}
+
+Status Graph::describe_node(backend::Node node, backend::NodeInfo& info) noexcept {
+  return guarded([&] { info = {nodes_.at(node).kind(), nodes_[node].dependencies}; });
+}
+
+// Vulkan has priorities for queues only, and no node allocates, so the options change nothing.
+Status Graph::instantiate(const InstantiateOptions& /*options*/,
+                          std::unique_ptr<backend::Executable>& executable) noexcept {
+  return guarded([&] { executable = std::make_unique<Executable>(services_, nodes_); });
+}
+
+void Cursor::add_leaves(std::span<const backend::Node> more) {
+  std::vector<backend::Node> all = leaves;
+  all.insert(all.end(), more.begin(), more.end());
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  leaves = std::move(all);
 }
 
 }  // namespace gantry::vulkan

@@ -1,51 +1,60 @@
 #pragma once
 
-#include <deque>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <variant>
 #include <vector>
 
 #include "backends/contract/stream.hpp"
-#include "vulkan/recorder.hpp"
-#include "vulkan/scheduler.hpp"
+#include "vulkan/encoder.hpp"
 
 namespace gantry::vulkan {
 
-using Node = std::variant<Dispatch, Transfer, Filling, backend::HostCall>;
+struct Services;
 
-/// Command buffers recorded once, with the host callbacks between them.
-class Executable final : public backend::Executable {
- public:
-  Executable(const Context& context, Allocator& allocator, std::span<const Node> nodes);
+using Command = std::variant<Dispatch, Transfer, Filling, backend::HostCall>;
 
-  std::span<const Step> steps() const noexcept { return steps_; }
+struct Node {
+  NodeKind kind() const noexcept;
 
-  /// The end of its latest launch, which the next must wait for. The core serialises launches.
-  SharedPoint latest_launch;
-
- private:
-  CommandPool pool_;
-  Recorder recorder_;
-  std::vector<Step> steps_;
+  Command command;
+  /// What a dispatch's spilled parameters point to.
+  std::shared_ptr<const std::vector<std::byte>> spill{};
+  /// Earlier nodes, by their places, in order.
+  std::vector<backend::Node> dependencies{};
 };
 
+/// A node is named by its place.
 class Graph final : public backend::Graph {
  public:
-  Graph(const Context& context, Allocator& allocator) : context_(context), allocator_(allocator) {}
+  explicit Graph(Services& services) : services_(services) {}
 
-  void add(Node node);
+  std::span<const Node> nodes() const noexcept { return nodes_; }
+  backend::Node add(const Command& command, std::vector<backend::Node> dependencies);
 
-  Status instantiate(std::unique_ptr<backend::Executable>& executable) noexcept override {
-    return guarded([&] { executable = std::make_unique<Executable>(context_, allocator_, nodes_); });
-  }
+  Status list_nodes(std::vector<backend::Node>& nodes) noexcept override;
+  Status describe_node(backend::Node node, backend::NodeInfo& info) noexcept override;
+  Status instantiate(const InstantiateOptions& options,
+                     std::unique_ptr<backend::Executable>& executable) noexcept override;
 
  private:
-  const Context& context_;
-  Allocator& allocator_;
+  Services& services_;
   std::vector<Node> nodes_;
-  /// What the dispatches point to.
-  std::deque<std::vector<std::byte>> spills_;
+};
+
+/// How far one stream has got in a capture.
+struct Cursor {
+  void add(const Command& command) { leaves = {graph->add(command, leaves)}; }
+  /// Takes those of another stream as well.
+  void add_leaves(std::span<const backend::Node> more);
+
+  /// Null outside a capture.
+  Graph* graph = nullptr;
+  std::uint64_t capture_id = 0;
+  /// In order.
+  std::vector<backend::Node> leaves{};
 };
 
 }  // namespace gantry::vulkan

@@ -14,7 +14,7 @@
 
 #include "backends/contract/stream.hpp"
 #include "vulkan/context.hpp"
-#include "vulkan/recorder.hpp"
+#include "vulkan/encoder.hpp"
 #include "vulkan/spirv.hpp"
 
 namespace gantry::vulkan {

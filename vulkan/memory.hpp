@@ -16,6 +16,8 @@ namespace gantry::vulkan {
 struct Place {
   VkBuffer buffer;
   VkDeviceSize offset;
+
+  friend bool operator==(const Place&, const Place&) noexcept = default;
 };
 
 /// Makes allocations, each one buffer over its own memory, and finds the buffer behind an address.

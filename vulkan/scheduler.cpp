@@ -182,7 +182,9 @@ bool Scheduler::pump(Lane& lane) {
       }
       continue;
     }
-    if (step.commands != VK_NULL_HANDLE || !lane.waits.empty()) submit(lane, step.commands);
+    const std::span<const VkCommandBuffer> commands =
+        step.parts ? std::span(*step.parts) : std::span(&step.commands, step.commands != VK_NULL_HANDLE ? 1 : 0);
+    if (!commands.empty() || !lane.waits.empty()) submit(lane, commands);
     if (step.call.function != nullptr) {
       lane.calling = Lane::Calling::awaiting_device;
       alert_watcher(*lane.queue);
@@ -194,7 +196,7 @@ bool Scheduler::pump(Lane& lane) {
   return moved;
 }
 
-void Scheduler::submit(Lane& lane, VkCommandBuffer commands) const {
+void Scheduler::submit(Lane& lane, std::span<const VkCommandBuffer> commands) const {
   std::vector<VkSemaphore> semaphores;
   std::vector<std::uint64_t> values;
   for (const auto& [semaphore, value] : lane.waits) {
@@ -216,8 +218,8 @@ void Scheduler::submit(Lane& lane, VkCommandBuffer commands) const {
   info.waitSemaphoreCount = counts.waitSemaphoreValueCount;
   info.pWaitSemaphores = semaphores.data();
   info.pWaitDstStageMask = stages.data();
-  info.commandBufferCount = commands != VK_NULL_HANDLE ? 1 : 0;
-  info.pCommandBuffers = &commands;
+  info.commandBufferCount = static_cast<std::uint32_t>(commands.size());
+  info.pCommandBuffers = commands.data();
   info.signalSemaphoreCount = 1;
   info.pSignalSemaphores = &timeline;
   check(context_.vk.vkQueueSubmit(queue.handle, 1, &info, VK_NULL_HANDLE), "submitting work");

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -48,9 +49,11 @@ struct Point {
 
 using SharedPoint = std::shared_ptr<Point>;
 
-/// One thing for a stream to do; at most one of the first three is set.
+/// One thing for a stream to do; at most one of the first four is set.
 struct Step {
   VkCommandBuffer commands = VK_NULL_HANDLE;
+  /// For one submission.
+  std::shared_ptr<const std::vector<VkCommandBuffer>> parts{};
   backend::HostCall call{};
   SharedPoint await{};
   /// Reached when this step is done. A wait has none.
@@ -117,7 +120,7 @@ class Scheduler {
   // These need the lock.
   void pump();
   bool pump(Lane& lane);
-  void submit(Lane& lane, VkCommandBuffer commands) const;
+  void submit(Lane& lane, std::span<const VkCommandBuffer> commands) const;
   static void end_call(Lane& lane) noexcept;
   void alert_watcher(Queue& queue);
   void poison_locked(ErrorDetails failure) noexcept;

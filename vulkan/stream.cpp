@@ -1,8 +1,10 @@
 #include "vulkan/stream.hpp"
 
+#include <atomic>
 #include <numeric>
 #include <utility>
 
+#include "vulkan/executable.hpp"
 #include "vulkan/kernel.hpp"
 #include "vulkan/shared_records.hpp"
 
@@ -15,6 +17,14 @@ constexpr std::size_t most_pushed_batches = 1024;
 constexpr std::size_t most_pushed_commands = 16384;
 constexpr std::size_t most_unbatched_waits = 16;
 constexpr std::size_t byte_value_count = 256;
+
+constinit std::atomic<std::uint64_t> captures_begun{0};
+
+struct CapturePoint final : backend::CapturePoint {
+  explicit CapturePoint(Cursor at) : cursor(std::move(at)) {}
+
+  Cursor cursor;
+};
 
 }  // namespace
 
@@ -44,7 +54,7 @@ Status Stream::launch(const backend::Launch& launch) noexcept {
     Dispatch dispatch;
     Spill spill;
     static_cast<const Kernel&>(launch.kernel).prepare(launch, dispatch, spill);
-    if (!dispatch.spilled.empty() && !capture_) [[unlikely]]
+    if (!dispatch.spilled.empty() && cursor_.graph == nullptr) [[unlikely]]
       recorder_.make_room_for_parameters();
     enqueue(dispatch);
   });
@@ -70,8 +80,8 @@ Status Stream::fill(const backend::Fill& fill) noexcept {
 
 Status Stream::call(const backend::HostCall& call) noexcept {
   return guarded([&] {
-    if (capture_) {
-      capture_->add(call);
+    if (cursor_.graph != nullptr) {
+      cursor_.add(call);
       return;
     }
     Lock lock(mutex_);
@@ -84,13 +94,18 @@ Status Stream::call(const backend::HostCall& call) noexcept {
 Status Stream::replay(backend::Executable& executable) noexcept {
   return guarded([&] {
     auto& graph = static_cast<Executable&>(executable);
+    const std::span<const Step> steps = graph.steps();
     Lock lock(mutex_);
     close_batch();
     make_room(lock);
     await(graph.latest_launch);
-    for (const Step& step : graph.steps()) push(step, {});
+    for (const Step& step : steps) push(step, {});
     graph.latest_launch = tail();
   });
+}
+
+Status Stream::upload(backend::Executable& executable) noexcept {
+  return guarded([&] { static_cast<Executable&>(executable).steps(); });
 }
 
 Status Stream::record(backend::Event& event) noexcept {
@@ -139,19 +154,47 @@ Status Stream::synchronize() noexcept {
   return guarded([&] { scheduler_.wait(*flushed_tail()); });
 }
 
-Status Stream::begin_capture() noexcept {
-  return guarded([&] { capture_ = std::make_unique<Graph>(services_.context, services_.allocator); });
+Status Stream::begin_capture(const backend::CaptureRequest& request) noexcept {
+  return guarded([&] {
+    Cursor cursor{static_cast<Graph*>(request.into), ++captures_begun};
+    cursor.add_leaves(request.after);
+    if (cursor.graph == nullptr) cursor.graph = (new_graph_ = std::make_unique<Graph>(services_)).get();
+    cursor_ = std::move(cursor);
+  });
 }
 
 Status Stream::end_capture(std::unique_ptr<backend::Graph>& graph) noexcept {
-  graph = std::move(capture_);
+  leave_capture();
+  graph = std::move(new_graph_);
   return {};
+}
+
+Status Stream::capture_info(CaptureInfo& info) noexcept {
+  info = {cursor_.graph != nullptr ? CaptureStatus::active : CaptureStatus::none, cursor_.capture_id};
+  return {};
+}
+
+Status Stream::capture_leaves(std::vector<backend::Node>& leaves) noexcept {
+  return guarded([&] { leaves = cursor_.leaves; });
+}
+
+Status Stream::mark_capture(std::unique_ptr<backend::CapturePoint>& point) noexcept {
+  return guarded([&] { point = std::make_unique<CapturePoint>(cursor_); });
+}
+
+Status Stream::follow(backend::CapturePoint& point) noexcept {
+  return guarded([&] {
+    const Cursor& ahead = static_cast<const CapturePoint&>(point).cursor;
+    cursor_.add_leaves(ahead.leaves);
+    cursor_.graph = ahead.graph;
+    cursor_.capture_id = ahead.capture_id;
+  });
 }
 
 template <class Command>
 void Stream::enqueue(const Command& command) {
-  if (capture_) [[unlikely]] {
-    capture_->add(command);
+  if (cursor_.graph != nullptr) [[unlikely]] {
+    cursor_.add(command);
     return;
   }
   Lock lock(mutex_);
@@ -210,7 +253,7 @@ void Stream::make_room(Lock& lock) {
 
 void Stream::open_batch() {
   if (spare_.empty()) spare_.push_back(pool_.allocate());
-  recorder_.begin(spare_.back(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  recorder_.begin(spare_.back());
   open_.buffer = spare_.back();
   spare_.pop_back();
 }

@@ -42,12 +42,18 @@ class Stream final : public backend::Stream {
   Status fill(const backend::Fill& fill) noexcept override;
   Status call(const backend::HostCall& call) noexcept override;
   Status replay(backend::Executable& executable) noexcept override;
+  Status upload(backend::Executable& executable) noexcept override;
   Status record(backend::Event& event) noexcept override;
   Status wait(backend::Event& event) noexcept override;
   Status query(bool& idle) noexcept override;
   Status synchronize() noexcept override;
-  Status begin_capture() noexcept override;
+  Status begin_capture(const backend::CaptureRequest& request) noexcept override;
   Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept override;
+  Status capture_info(CaptureInfo& info) noexcept override;
+  Status capture_leaves(std::vector<backend::Node>& leaves) noexcept override;
+  Status mark_capture(std::unique_ptr<backend::CapturePoint>& point) noexcept override;
+  Status follow(backend::CapturePoint& point) noexcept override;
+  void leave_capture() noexcept override { cursor_ = {}; }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -76,8 +82,9 @@ class Stream final : public backend::Stream {
   Services& services_;
   Scheduler& scheduler_;
   const int priority_;
-  /// Only the core's calls touch this, and it serialises them.
-  std::unique_ptr<Graph> capture_;
+  // Only the core's calls touch these two, and it serialises them.
+  Cursor cursor_;
+  std::unique_ptr<Graph> new_graph_;
 
   /// Keeps the queue's watcher, and callers of `synchronize`, apart from the thread that is enqueueing.
   std::mutex mutex_;

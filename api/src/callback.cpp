@@ -39,12 +39,12 @@ void enqueue_callback(StreamState& stream, std::shared_ptr<void> closure, void (
   if (stream.in_foreign_capture())
     stream.require_uncaptured("a host callback, in a capture that Gantry did not begin,");
   auto callback = std::make_unique<Callback>(Callback{std::move(closure), invoke});
-  stream.enqueue([&](backend::Stream& target, Retained* capture) {
-    if (capture != nullptr) {
-      if (retain) retain(*capture);
+  stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
+    if (node != nullptr) {
+      if (retain) retain(node->retained);
       auto kept = std::make_shared<Callback>(*callback);
       const backend::HostCall call{&run<false>, kept.get()};
-      capture->add(std::move(kept));
+      node->retained.add_host_object(stream.device(), std::move(kept));
       return target.call(call);
     }
     backend::Status status = target.call({&run<true>, callback.get()});

@@ -117,6 +117,11 @@ StreamState& DeviceState::utility_stream() {
   return *Access::state(utility_stream_);
 }
 
+Stream DeviceState::swap_spare_stream(Stream stream) noexcept {
+  const std::lock_guard lock(utility_mutex_);
+  return std::exchange(spare_stream_, std::move(stream));
+}
+
 void DeviceState::raise(const backend::Status& status) {
   ErrorDetails& failure = status.failure();
   if (failure.code == ErrorCode::device_fault) {

@@ -107,6 +107,8 @@ struct DeviceState {
 
   /// For copies that belong to no stream of the caller's.
   StreamState& utility_stream();
+  /// The one that is kept for captures, if any.
+  Stream swap_spare_stream(Stream stream) noexcept;
 
   Backend& backend;
   const int index;
@@ -140,6 +142,7 @@ struct DeviceState {
   std::atomic<const ErrorDetails*> fault_{nullptr};
   std::mutex utility_mutex_;
   Stream utility_stream_;
+  Stream spare_stream_;
 };
 
 /// The device behind a handle, for a call that will use it.

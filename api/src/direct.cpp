@@ -36,8 +36,13 @@ void copy_directly(StreamState& stream, const Side& from, const Side& to, const 
                                                   : Direction::device_to_device;
   in_parts_for_backend({direction, from.address, to.address, box, from.pitches, to.pitches},
                        stream.device().driver->capabilities().most_rows, [&](const backend::Copy& part) {
-                         stream.enqueue([&](backend::Stream& target, Retained* capture) {
-                           if (capture != nullptr) retain(*capture);
+                         stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
+                           if (node != nullptr) {
+                             retain(node->retained);
+                             node->bytes = part.box.volume();
+                             node->manner.pitched = !part.box.is_run();
+                             if (part.box.is_run()) node->run = part;
+                           }
                            return target.copy(part);
                          });
                        });

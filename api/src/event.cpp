@@ -1,6 +1,7 @@
 #include <gantry/event.hpp>
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "api/src/handle.hpp"
@@ -16,9 +17,14 @@ struct detail::EventState : Deferred {
   DeviceState& device;
   const bool timing;
   std::atomic<bool> recorded{false};
+  bool is_shared = false;
   /// If it was created for other processes to open.
   std::optional<backend::Ticket> ticket;
   std::unique_ptr<backend::Event> event;
+  /// Whether the latest record was in a capture, and is this instead.
+  std::atomic<bool> is_captured{false};
+  std::mutex mutex;
+  CapturedRecord captured;
 };
 
 using namespace detail;
@@ -28,6 +34,10 @@ namespace {
 EventState& usable_event(const Event& event) {
   EventState& state = require(Access::state(event), "event");
   state.device.require_healthy();
+  if (state.is_captured) {
+    fail(ErrorCode::capture_failed,
+         "the event was last recorded on a capturing stream, so it stands for no work that runs; record it again");
+  }
   return state;
 }
 
@@ -41,6 +51,7 @@ Event Device::create_event(const EventOptions& options, Location where) const {
     reclaim_if_pending(device);
     if (options.shareable) device.require_feature(Feature::event_sharing, "a shareable event");
     auto state = std::make_unique<EventState>(device, options.timing && !options.shareable);
+    state->is_shared = options.shareable;
     with_room(device, [&] {
       if (options.shareable) return device.driver->event_sharing()->create(state->event, state->ticket.emplace());
       return device.driver->create_event(options.timing && device.supports(Feature::event_timing), state->event);
@@ -56,6 +67,7 @@ Event Device::open_shared(const EventHandle& handle, Location where) const {
     const Shared shared = read_handle(device, handle.bytes, Shared::Kind::event);
     reclaim_if_pending(device);
     auto state = std::make_unique<EventState>(device, false);
+    state->is_shared = true;
     with_room(device, [&] { return device.driver->event_sharing()->open(shared.ticket, state->event); });
     return Access::make<Event>(Owner<EventState>(state.release()));
   });
@@ -124,8 +136,13 @@ void StreamRef::record(const Event& event, Location where) const {
     StreamState& stream = usable(state_);
     EventState& state = require(Access::state(event), "event");
     stream.device().require_own(&state.device, "event");
-    stream.enqueue_uncaptured("recording an event",
-                              [&](backend::Stream& target) { return target.record(*state.event); });
+    if (CapturedRecord captured = stream.record(*state.event); captured.point != nullptr) [[unlikely]] {
+      const std::lock_guard lock(state.mutex);
+      state.captured = std::move(captured);
+      state.is_captured = true;
+      return;
+    }
+    state.is_captured.store(false, std::memory_order_release);
     state.recorded.store(true, std::memory_order_release);
   });
 }
@@ -133,11 +150,21 @@ void StreamRef::record(const Event& event, Location where) const {
 void StreamRef::wait(const Event& event, Location where) const {
   enter(where, [&] {
     StreamState& stream = usable(state_);
-    const EventState& state = require(Access::state(event), "event");
+    EventState& state = require(Access::state(event), "event");
+    if (state.is_captured) [[unlikely]] {
+      stream.device().require_own(&state.device, "captured event");
+      std::unique_lock lock(state.mutex);
+      const CapturedRecord captured = state.captured;
+      lock.unlock();
+      stream.follow(captured);
+      return;
+    }
     if (&state.device != &stream.device() && !are_related(stream.device(), state.device))
       stream.device().require_own(&state.device, "event");
-    stream.enqueue_uncaptured("waiting for an event",
-                              [&](backend::Stream& target) { return target.wait(*state.event); });
+    // One that was never recorded is complete, as a loop's first turn needs.
+    stream.enqueue_uncaptured(
+        state.recorded || state.is_shared ? "waiting for an event from outside the capture" : nullptr,
+        [&](backend::Stream& target) { return target.wait(*state.event); });
   });
 }
 

@@ -44,8 +44,11 @@ Box begin_fill(StreamState& stream, const Side& to, const Box& box, std::span<co
     native->rows = std::min(box.rows, can.most_rows);
     native->pitch = pitch;
   }
-  stream.enqueue([&](backend::Stream& target, Retained* capture) {
-    if (capture != nullptr) capture->add(stream.device(), to.address);
+  stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
+    if (node != nullptr) {
+      node->retained.add(stream.device(), to.address);
+      node->bytes = native->bytes * native->rows;
+    }
     return target.fill(*native);
   });
   return {box.bytes, native->rows};

@@ -1,139 +1,127 @@
 #include <gantry/graph.hpp>
 
-#include <mutex>
-#include <tuple>
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <unordered_map>
 
-#include "api/src/peers.hpp"
-#include "api/src/reclaim.hpp"
-#include "api/src/retained.hpp"
+#include "api/src/graph_state.hpp"
+#include "api/src/module_state.hpp"
 #include "api/src/side.hpp"
-#include "api/src/stream_state.hpp"
 
 namespace gantry {
-
-// In both, the backend's object is declared last so that it goes before what it refers to.
-
-struct detail::GraphState : Deferred {
-  explicit GraphState(DeviceState& owner) : device(owner) {}
-
-  DeviceState& device;
-  const std::shared_ptr<Retained> retained = std::make_shared<Retained>();
-  /// A driver's graph is not thread-safe.
-  std::mutex mutex;
-  std::unique_ptr<backend::Graph> graph;
-};
-
-struct detail::ExecutableState : Deferred {
-  explicit ExecutableState(const GraphState& source) : device(source.device), retained(source.retained) {}
-
-  DeviceState& device;
-  const std::shared_ptr<Retained> retained;
-  std::mutex mutex;
-  std::unique_ptr<backend::Executable> executable;
-};
 
 using namespace detail;
 
 namespace {
 
-/// A capture under way. Unless finished, it is abandoned.
-class Capture {
- public:
-  explicit Capture(StreamState& stream) : stream_(stream.shared_from_this()), graph_(new GraphState(stream.device())) {
-    stream.device().captures.begin_capture();
-    try {
-      stream.begin_capture(graph_->retained);
-    } catch (...) {
-      stream.device().captures.end_capture();
-      throw;
-    }
-  }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() {
-    if (open_ && is_running()) std::ignore = end();
-  }
+constinit std::atomic<std::uint64_t> graphs_made{0};
 
-  Graph finish() {
-    stream_->device().check(end());
-    return Access::make<Graph>(std::move(graph_));
-  }
+std::vector<backend::Node> nodes_of(GraphBody& body) {
+  std::vector<backend::Node> nodes;
+  usable(&body.device).check(body.graph->list_nodes(nodes));
+  return nodes;
+}
 
- private:
-  backend::Status end() noexcept {
-    open_ = false;
-    backend::Status status = stream_->end_capture(graph_->graph);
-    graph_->device.captures.end_capture();
-    return status;
-  }
-
-  /// The body may destroy the stream's owner.
-  std::shared_ptr<StreamState> stream_;
-  Owner<GraphState> graph_;
-  bool open_ = true;
-};
-
-template <class State>
-void disown(State* state) noexcept {
-  if (is_running()) state->retained->drop_owner();
-  defer(state);
+std::string label_of(NodeKind kind, const NodeRecord* record) {
+  constexpr std::array kinds{"launch", "copy", "fill", "callback", "other"};
+  const char* const name = kinds.at(static_cast<std::size_t>(kind));
+  if (record == nullptr || kind == NodeKind::callback) return name;
+  if (record->kernel == nullptr) return text::join(name, "\\n", record->bytes, " bytes");
+  std::string kernel;
+  for (const char letter : record->kernel->symbol.name) kernel += letter == '"' || letter == '\\' ? '\'' : letter;
+  return text::join(kernel, "\\ngrid ", record->grid, ", block ", record->block);
 }
 
 }  // namespace
 
-void Release::operator()(GraphState* graph) const noexcept { disown(graph); }
+GraphBody::GraphBody(DeviceState& owner) : device(owner), serial(++graphs_made) {}
 
-void Release::operator()(ExecutableState* executable) const noexcept { disown(executable); }
-
-Graph StreamRef::capture_untyped(void* body, void (*invoke)(void*), Location where) const {
-  Capture capture = enter(where, [&] {
-    StreamState& stream = usable(state_);
-    reclaim_if_pending(stream.device());
-    return Capture(stream);
-  });
-  invoke(body);
-  return enter(where, [&] { return capture.finish(); });
+std::unique_lock<std::mutex> GraphBody::lock_usable() {
+  std::unique_lock lock(mutex);
+  if (phase == Phase::capturing) fail(ErrorCode::capture_failed, "the graph cannot be used during a capture into it");
+  if (phase == Phase::failed)
+    fail(ErrorCode::capture_failed, "a capture into the graph has failed, so it cannot be used; make it again");
+  return lock;
 }
 
-void StreamRef::launch(const GraphExec& graph, Location where) const {
-  enter(where, [&] {
-    StreamState& stream = usable(state_);
-    ExecutableState& state = require(Access::state(graph), "executable graph");
-    stream.device().require_own(&state.device, "executable graph");
-    stream.enqueue_uncaptured("launching a graph", [&](backend::Stream& target) {
-      const std::lock_guard lock(state.mutex);
-      return target.replay(*state.executable);
-    });
-  });
+backend::Node GraphBody::own(const GraphNode& node) const {
+  const NodeName& name = Access::state(node);
+  if (name.graph != serial)
+    fail(ErrorCode::invalid_argument, node ? "the node is of another graph" : "the node is empty: default-constructed");
+  return name.node;
 }
 
-Device Graph::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
+backend::NodeInfo GraphBody::describe(backend::Node node) const {
+  backend::NodeInfo info;
+  device.check(graph->describe_node(node, info));
+  return info;
+}
 
-Device GraphExec::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
+std::vector<GraphNode> GraphBody::named(std::span<const backend::Node> nodes) const {
+  std::vector<GraphNode> names;
+  names.reserve(nodes.size());
+  for (const backend::Node node : nodes)
+    names.push_back(Access::make<GraphNode>(NodeName{serial, node, describe(node).kind}));
+  return names;
+}
 
-GraphExec Graph::instantiate(Location where) const {
+void Release::operator()(GraphState* graph) const noexcept {
+  if (is_running()) delete graph;
+}
+
+Device Graph::device() const noexcept { return Device(state_ ? &state_->body->device : nullptr); }
+
+std::vector<GraphNode> Graph::nodes(Location where) const {
   return enter(where, [&] {
-    GraphState& graph = require(state_, "graph");
-    reclaim_if_pending(usable(&graph.device));
-    auto state = std::make_unique<ExecutableState>(graph);
-    with_room(graph.device, [&] {
-      const std::lock_guard lock(graph.mutex);
-      return graph.graph->instantiate(state->executable);
-    });
-    graph.retained->add_owner();
-    return Access::make<GraphExec>(Owner<ExecutableState>(state.release()));
+    GraphBody& body = *require(state_, "graph").body;
+    const auto lock = body.lock_usable();
+    return body.named(nodes_of(body));
+  });
+}
+
+std::vector<GraphNode> Graph::dependencies(const GraphNode& node, Location where) const {
+  return enter(where, [&] {
+    GraphBody& body = *require(state_, "graph").body;
+    const auto lock = body.lock_usable();
+    body.device.require_healthy();
+    return body.named(body.describe(body.own(node)).dependencies);
+  });
+}
+
+std::string Graph::to_graphviz(Location where) const {
+  return enter(where, [&] {
+    const GraphState& graph = require(state_, "graph");
+    const auto lock = graph.body->lock_usable();
+    const std::vector<backend::Node> nodes = nodes_of(*graph.body);
+    std::unordered_map<backend::Node, std::pair<std::size_t, const NodeRecord*>> known;
+    for (const backend::Node node : nodes) known.try_emplace(node, known.size(), nullptr);
+    for (const auto& record : graph.records) known[record->node].second = record.get();
+
+    std::string dot = "digraph {\n  node [shape=box];\n";
+    for (const backend::Node node : nodes) {
+      const backend::NodeInfo info = graph.body->describe(node);
+      const auto [place, record] = known[node];
+      dot += text::join("  n", place, " [label=\"", label_of(info.kind, record), "\"];\n");
+      for (const backend::Node before : info.dependencies)
+        dot += text::join("  n", known[before].first, " -> n", place, ";\n");
+    }
+    return dot + "}\n";
   });
 }
 
 void Graph::retain(std::shared_ptr<const void> object, Location where) {
-  enter(where, [&] { require(state_, "graph").retained->add(std::move(object)); });
+  enter(where, [&] {
+    const GraphState& graph = require(state_, "graph");
+    graph.retained->add_host_object(graph.body->device, std::move(object));
+  });
 }
 
 void Graph::retain_range(const Range& range, Location where) {
   enter(where, [&] {
-    GraphState& graph = require(state_, "graph");
-    require_reachable(graph.device, range.device, address_of(range.data));
-    graph.retained->add(graph.device, address_of(range.data));
+    const GraphState& graph = require(state_, "graph");
+    require_reachable(graph.body->device, range.device, address_of(range.data));
+    graph.retained->add(graph.body->device, address_of(range.data));
   });
 }
 

@@ -146,11 +146,15 @@ backend::Address address_in(const void* argument) noexcept {
   return address;
 }
 
-[[gnu::noinline]] void retain(Retained& capture, const std::shared_ptr<const KernelState>& kernel, void* const* values,
-                              std::span<DeviceState* const> devices) {
-  capture.add(kernel);
+[[gnu::noinline]] void fill_in(NodeRecord& node, const std::shared_ptr<const KernelState>& kernel,
+                               const backend::Launch& launch, std::span<DeviceState* const> devices) {
+  node.manner = {launch.cooperative, launch.dependent, cluster_of(*kernel, launch)};
+  node.kernel = kernel.get();
+  node.grid = launch.grid;
+  node.block = launch.block;
+  node.retained.add(kernel);
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    if (devices[i] != nullptr) capture.add(*devices[i], address_in(values[i]));
+    if (devices[i] != nullptr) node.retained.add(*devices[i], address_in(launch.arguments[i]));
   }
 }
 
@@ -173,9 +177,9 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
     if (!within({}, launch.grid)) return;
     validate(state, launch);
 
-    stream.enqueue([&](backend::Stream& target, Retained* capture) {
-      if (capture != nullptr) [[unlikely]]
-        retain(*capture, Access::state(kernel), values, devices);
+    stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
+      if (node != nullptr) [[unlikely]]
+        fill_in(*node, Access::state(kernel), launch, devices);
       return target.launch(launch);
     });
   });

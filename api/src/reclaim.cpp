@@ -58,6 +58,7 @@ void for_each_guest(DeviceState& device, const std::function<void(DeviceState&)>
 }
 
 void reclaim(DeviceState& device, Frees frees, const Trim& trim) {
+  if (frees == Frees::now && !trim.pool) device.swap_spare_stream({});
   for_each_guest(device, collect);
   if (!collect(device) && frees != Frees::now) return;
   if (frees == Frees::now && !trim.pool) device.events.clear();

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
-#include <unordered_map>
 
 #include "api/src/device_state.hpp"
 #include "api/src/peers.hpp"
+#include "api/src/reclaim.hpp"
 
 namespace gantry::detail {
 
-/// What a graph and its executables keep alive.
+/// What a graph, or one of its nodes, keeps alive. It may go while launches are pending, since each thing in it defers
+/// its own release.
 class Retained {
  public:
   /// The buffer, module or address range that holds this byte, on the device or a relative.
@@ -21,20 +22,24 @@ class Retained {
     for (DeviceState* other : relatives_of(device)) add_own(*other, byte);
   }
 
+  /// One of Gantry's.
   void add(std::shared_ptr<const void> object) {
     const std::lock_guard lock(mutex_);
     objects_.insert(std::move(object));
   }
 
-  /// Counts the program's graph and executables, which go before this does.
-  void add_owner() noexcept { ++owners_; }
-
-  /// Registered memory goes with the last of them, since the program may then free it.
-  void drop_owner() noexcept {
-    if (--owners_ == 0) std::erase_if(blocks_, [](const auto& entry) { return entry.first->segment->is_registered; });
+  void add_host_object(DeviceState& device, std::shared_ptr<const void> object) {
+    add(std::shared_ptr<HostObject>(new HostObject(device, std::move(object)), &defer<HostObject>));
   }
 
  private:
+  struct HostObject : Deferred {
+    HostObject(DeviceState& owner, std::shared_ptr<const void> held) : device(owner), object(std::move(held)) {}
+
+    DeviceState& device;
+    std::shared_ptr<const void> object;
+  };
+
   bool add_own(DeviceState& device, backend::Address byte) {
     Owner<Block> block(device.ledger.share(byte));
     if (Block* key = block.get()) {
@@ -47,9 +52,8 @@ class Retained {
     return owner != nullptr;
   }
 
-  std::atomic<std::size_t> owners_{1};
   std::mutex mutex_;
-  std::unordered_map<Block*, Owner<Block>> blocks_;
+  std::map<Block*, Owner<Block>> blocks_;
   std::set<std::shared_ptr<const void>, std::owner_less<>> objects_;
 };
 

@@ -24,7 +24,7 @@ Allocation StreamRef::allocate_untyped(const AllocationOptions& options, std::si
     const bool in_order = !capture && !stream.in_foreign_capture();
     Allocation memory =
         detail::allocate(stream.device(), options, count, size, in_order ? &stream.timeline() : nullptr);
-    if (capture) capture->add(stream.device(), address_of(memory.data));
+    if (capture) capture->retained->add(stream.device(), address_of(memory.data));
     return memory;
   });
 }

@@ -21,7 +21,7 @@ Stream StreamState::borrow(DeviceState& device, void* handle) {
   auto state = std::make_shared<StreamState>(device, std::move(stream));
   state->borrowed_ = true;
   state->timeline_->external = true;
-  state->borrowed_in_capture_ = state->native_capture_id();
+  state->borrowed_in_ = state->native_capture();
   Stream wrapper = enrol(std::move(state));
   device.calm.disturb();
   return wrapper;
@@ -31,10 +31,6 @@ Stream StreamState::enrol(std::shared_ptr<StreamState> state) {
   StreamState& stream = *state;
   stream.device_.ledger.add(std::move(state), stream.timeline_);
   return Access::own(&stream);
-}
-
-void StreamState::refuse_in_capture(const char* asked) {
-  fail(ErrorCode::capture_failed, asked, " is not possible while the stream is capturing; do it outside the capture");
 }
 
 bool StreamState::query() {
@@ -63,39 +59,6 @@ void* StreamState::expose_handle() {
   timeline_->external = true;
   device_.calm.disturb();
   return device_.driver->native_streams()->handle(*stream_);
-}
-
-void StreamState::begin_capture(std::shared_ptr<Retained> retained) {
-  const std::lock_guard lock(mutex_);
-  if (!can_mark()) refuse_in_capture("another capture");
-  // None can be set during the capture, and releases must still learn when the earlier work is done.
-  if (const std::uint64_t count = timeline_->now(); !timeline_->has_passed(count) && marked_ < count) mark();
-  device_.check(stream_->begin_capture());
-  capture_ = std::move(retained);
-  capturing_ = true;
-}
-
-backend::Status StreamState::end_capture(std::unique_ptr<backend::Graph>& graph) noexcept {
-  const std::lock_guard lock(mutex_);
-  capture_.reset();
-  capturing_ = false;
-  return stream_->end_capture(graph);
-}
-
-std::shared_ptr<Retained> StreamState::capture() {
-  if (!capturing_) return nullptr;
-  const std::lock_guard lock(mutex_);
-  return capture_;
-}
-
-bool StreamState::in_foreign_capture() {
-  if (!timeline_->external) return false;
-  const std::lock_guard lock(mutex_);
-  return !capture_ && !detached_ && native_capture_id() != 0;
-}
-
-void StreamState::require_uncaptured(const char* asked) {
-  if (capturing_ || in_foreign_capture()) refuse_in_capture(asked);
 }
 
 void StreamState::advance() {
@@ -150,14 +113,9 @@ void StreamState::retire() noexcept {
   if (!detached_.exchange(true)) device_.ledger.retire(*timeline_);
 }
 
-std::uint64_t StreamState::native_capture_id() {
-  std::uint64_t id = 0;
-  if (backend::NativeStreams* native = device_.driver->native_streams())
-    device_.check(native->capture_id(*stream_, id));
-  return id;
+bool StreamState::can_mark() {
+  return !capture_ && !detached_ && (!timeline_->external || native_capture().status == CaptureStatus::none);
 }
-
-bool StreamState::can_mark() { return !capture_ && !detached_ && (!timeline_->external || native_capture_id() == 0); }
 
 void StreamState::mark() {
   Marker marker{timeline_->submitted, device_.events.take(device_)};
@@ -185,10 +143,10 @@ void StreamState::detach() {
   const std::lock_guard lock(mutex_);
   detached_ = true;
   device_.ledger.retire(*timeline_);
-  const std::uint64_t id = native_capture_id();
-  if (id == 0) {
+  const CaptureInfo capture = native_capture();
+  if (capture.status == CaptureStatus::none) {
     mark();
-  } else if (id == borrowed_in_capture_) {
+  } else if (capture.status == CaptureStatus::active && capture == borrowed_in_) {
     timeline_->complete(timeline_->submitted);  // All that the wrapper saw went into the caller's graph.
   }
 }

@@ -6,12 +6,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include <gantry/stream.hpp>
 
+#include "api/src/capture.hpp"
 #include "api/src/device_state.hpp"
 #include "api/src/reclaim.hpp"
-#include "api/src/retained.hpp"
 #include "api/src/timeline.hpp"
 #include "backends/contract/stream.hpp"
 
@@ -30,28 +31,27 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   Timeline& timeline() const noexcept { return *timeline_; }
   int priority() const noexcept { return stream_->priority(); }
 
-  /// Runs `operation(stream, capture)`, which returns the backend's status. `capture` is null unless the operation is
-  /// going into a graph.
+  /// Runs `operation(stream, node)`, which returns the backend's status. `node` is null unless the operation is going
+  /// into a graph.
   template <class Operation>
   void enqueue(const Operation& operation) {
     with_room(device_, [&] {
       const std::lock_guard lock(mutex_);
       if (capture_) [[unlikely]]
-        return operation(*stream_, capture_.get());
-      timeline_->begun.store(timeline_->submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-      backend::Status status = operation(*stream_, nullptr);
-      ++timeline_->submitted;
-      device_.calm.disturb();
-      return status;
+        return capture_->add_node(*stream_, operation);
+      return counted([&] { return operation(*stream_, nullptr); });
     });
   }
 
-  /// For an operation that cannot go into a graph.
+  /// For an operation that cannot go into a graph. If nothing is `asked`, a capture leaves it out.
   template <class Operation>
   void enqueue_uncaptured(const char* asked, const Operation& operation) {
-    enqueue([&](backend::Stream& stream, const Retained* capture) {
-      if (capture != nullptr) refuse_in_capture(asked);
-      return operation(stream);
+    with_room(device_, [&] {
+      const std::lock_guard lock(mutex_);
+      if (!capture_) [[likely]]
+        return counted([&] { return operation(*stream_); });
+      if (asked != nullptr) refuse_in_capture(asked);
+      return backend::Status();
     });
   }
 
@@ -59,10 +59,23 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   void synchronize(std::optional<WaitMode> mode = {});
   void* expose_handle();
 
-  void begin_capture(std::shared_ptr<Retained> retained);
-  backend::Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept;
-  /// What Gantry's capture of this stream retains; null if there is none.
-  std::shared_ptr<Retained> capture();
+  struct Ending {
+    /// Unless the capture was into one.
+    std::unique_ptr<backend::Graph> graph;
+    std::vector<backend::Node> leaves;
+    std::vector<backend::Node> leaves_of_forks;
+  };
+
+  void begin_capture(std::shared_ptr<Capture> capture, const backend::CaptureRequest& request);
+  /// For all its streams, even if it fails.
+  backend::Status end_capture(Ending& ending) noexcept;
+  /// In a capture, the event is left alone, and the result has a point.
+  CapturedRecord record(backend::Event& event);
+  /// Joins that capture, if the stream is not in it.
+  void follow(const CapturedRecord& record);
+  /// Gantry's capture of this stream; null if there is none.
+  std::shared_ptr<Capture> capture();
+  CaptureInfo capture_info();
   /// Whether other code has begun a capture on the native handle.
   bool in_foreign_capture();
   /// Refuses in any capture.
@@ -89,7 +102,17 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   static Stream enrol(std::shared_ptr<StreamState> state);
 
   // These need `mutex_`.
-  std::uint64_t native_capture_id();
+  template <class Call>
+  backend::Status counted(const Call& call) {
+    timeline_->begun.store(timeline_->submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    backend::Status status = call();
+    ++timeline_->submitted;
+    device_.calm.disturb();
+    return status;
+  }
+  CaptureInfo native_capture();
+  void prepare_to_capture(const char* asked);
+  void set_capture(std::shared_ptr<Capture> capture) noexcept;
   bool can_mark();
   void mark();
 
@@ -102,7 +125,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   /// Held while the driver enqueues, which may block; so no destructor takes it, but a borrowed stream's.
   std::mutex mutex_;
-  std::shared_ptr<Retained> capture_;
+  std::shared_ptr<Capture> capture_;
   std::atomic<bool> capturing_{false};
 
   std::mutex markers_mutex_;
@@ -110,7 +133,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   std::atomic<std::uint64_t> marked_{0};
 
   bool borrowed_ = false;
-  std::uint64_t borrowed_in_capture_ = 0;
+  CaptureInfo borrowed_in_;
   std::atomic<bool> detached_{false};
 };
 

@@ -83,8 +83,8 @@ void StreamRef::prefetch_untyped(const Range& memory, std::size_t size, const Re
     const backend::Residence place = residence_for(stream.device(), to);
     backend::ManagedMemory* managed = hints_for(stream.device(), memory, bytes);
     if (managed == nullptr || stream.in_foreign_capture()) return;
-    stream.enqueue([&](backend::Stream& target, const Retained* capture) {
-      return capture != nullptr ? backend::Status() : managed->prefetch(target, address_of(memory.data), bytes, place);
+    stream.enqueue_uncaptured(nullptr, [&](backend::Stream& target) {
+      return managed->prefetch(target, address_of(memory.data), bytes, place);
     });
   });
 }

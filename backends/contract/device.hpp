@@ -26,8 +26,6 @@ class NativeStreams : public Object {
   virtual void* handle(Stream& stream) noexcept = 0;
   /// Destroying the result leaves the handle untouched.
   virtual Status borrow(void* handle, std::unique_ptr<Stream>& stream) noexcept = 0;
-  /// Identifies the capture that the stream is in, whoever began it; 0 for none.
-  virtual Status capture_id(Stream& stream, std::uint64_t& id) noexcept = 0;
 };
 
 /// Optional: `Feature::native_attributes`. The numbers are the program's, unchecked.

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
+#include <gantry/capture.hpp>
 #include <gantry/dim3.hpp>
 #include <gantry/extent.hpp>
 #include <gantry/policies.hpp>
 
+#include "backends/contract/graph.hpp"
 #include "backends/contract/module.hpp"
 #include "backends/contract/status.hpp"
 
@@ -39,6 +42,8 @@ struct Box {
   std::size_t bytes = 0;
   std::size_t rows = 1;
   std::size_t slices = 1;
+
+  friend bool operator==(const Box&, const Box&) noexcept = default;
 
   std::size_t volume() const noexcept { return bytes * rows * slices; }
   bool is_run() const noexcept { return rows == 1 && slices == 1; }
@@ -78,6 +83,8 @@ struct Fill {
 struct HostCall {
   void (*function)(void*) noexcept;
   void* data;
+
+  friend bool operator==(const HostCall&, const HostCall&) noexcept = default;
 };
 
 /// Thread-safe. One that was never recorded is complete.
@@ -89,16 +96,9 @@ class Event : public Object {
   virtual Status elapsed_since(Event& start, std::chrono::nanoseconds& elapsed) noexcept = 0;
 };
 
-/// Its launches run one after another, even on different streams.
-class Executable : public Object {};
-
-class Graph : public Object {
- public:
-  virtual Status instantiate(std::unique_ptr<Executable>& executable) noexcept = 0;
-};
-
 /// The core serialises all calls but `synchronize`. A call that enqueues may block while the queue is full, and
-/// enqueues nothing if it fails. During a capture, only `launch`, `copy`, `fill` and `call` are used.
+/// enqueues nothing if it fails. During a capture, only `launch`, `copy`, `fill` and `call` enqueue, and the core
+/// serialises the calls on all of its streams.
 class Stream : public Object {
  public:
   virtual int priority() const noexcept = 0;
@@ -108,15 +108,26 @@ class Stream : public Object {
   virtual Status fill(const Fill& fill) noexcept = 0;
   virtual Status call(const HostCall& call) noexcept = 0;
   virtual Status replay(Executable& executable) noexcept = 0;
+  virtual Status upload(Executable& executable) noexcept = 0;
   virtual Status record(Event& event) noexcept = 0;
   virtual Status wait(Event& event) noexcept = 0;
 
   virtual Status query(bool& idle) noexcept = 0;
   virtual Status synchronize() noexcept = 0;
 
-  virtual Status begin_capture() noexcept = 0;
+  virtual Status begin_capture(const CaptureRequest& request) noexcept = 0;
   /// Called on the thread that began the capture. The capture is over even if this fails.
+  /// It gives a graph unless the capture was into one.
   virtual Status end_capture(std::unique_ptr<Graph>& graph) noexcept = 0;
+  /// Whoever began the capture.
+  virtual Status capture_info(CaptureInfo& info) noexcept = 0;
+  /// What the stream's next node would depend on.
+  virtual Status capture_leaves(std::vector<Node>& leaves) noexcept = 0;
+  virtual Status mark_capture(std::unique_ptr<CapturePoint>& point) noexcept = 0;
+  /// Adds to the leaves. The stream is in the point's capture, or in none and joins it.
+  virtual Status follow(CapturePoint& point) noexcept = 0;
+  /// The capture that the stream joined has ended.
+  virtual void leave_capture() noexcept = 0;
 };
 
 }  // namespace gantry::backend

@@ -27,6 +27,12 @@
 //   attach(stream, ...)          as in `backend::ManagedMemory`
 //   advice                       its values for `Advice`, in that order
 //   orders_replays               whether the driver keeps the launches of one graph from overlapping
+//   checks_updates               whether it refuses a graph of another shape, and refuses before it changes anything
+//   capture_modes, node_types    its values for `CaptureMode` and for `NodeKind`, in those orders
+//   capture_leaves(stream, ...)  as in `backend::Stream`
+//   node_dependencies(node, ...) lists them, as `api.graph_nodes` does a graph's nodes
+//   update(executable, ...)      gives the reason too, if the failure is a refusal
+//   set_copy(...), set_fill(...) give an executable's node the parameters of another graph's
 //   check_borrowed(...)          refuses a stream of another context
 //   rate(architecture, ...)      as in `backend::Device`
 //   allow_shared(function, ...)  raises its limit of dynamic shared memory

@@ -29,10 +29,6 @@ class NativeStreams final : public backend::NativeStreams {
         [&] { stream = std::make_unique<Stream<Vendor>>(context_, static_cast<typename Vendor::Stream>(handle)); });
   }
 
-  Status capture_id(backend::Stream& stream, std::uint64_t& id) noexcept override {
-    return static_cast<Stream<Vendor>&>(stream).capture_id(id);
-  }
-
  private:
   typename Vendor::Context context_;
 };
@@ -62,6 +58,7 @@ class Device final : public backend::Device {
     if (Peers<Vendor>::is_offered()) peers_.emplace(handle, context);
     if (const std::size_t granularity = VirtualMemory<Vendor>::granularity_of(handle); granularity != 0)
       virtual_memory_.emplace(handle, context, granularity);
+    if (has_all(api.stream_capture_into)) capabilities_.features.push_back(Feature::capture_into_graph);
     // Without managed memory it is pinned memory, which the host may use at any time.
     if (!managed_memory_ || offers<Vendor>(handle, names.concurrent_managed_access))
       capabilities_.features.push_back(Feature::concurrent_unified_access);

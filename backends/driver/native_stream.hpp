@@ -37,8 +37,14 @@ class NativeStream {
     return Vendor::api.event_record(event, handle_);
   }
 
-  typename Vendor::Result begin_capture() noexcept {
-    return Vendor::api.stream_begin_capture(handle_, Vendor::capture_thread_local);
+  /// Calls `begin(handle)`.
+  template <class Begin>
+  typename Vendor::Result begin_capture(const Begin& begin) noexcept {
+    return begin(handle_);
+  }
+  /// Waits for an event that was recorded in a capture.
+  typename Vendor::Result follow(typename Vendor::Event event) noexcept {
+    return Vendor::api.stream_wait_event(handle_, event, 0);
   }
   typename Vendor::Result end_capture(typename Vendor::Graph& graph) noexcept {
     return Vendor::api.stream_end_capture(handle_, &graph);

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "backends/contract/stream.hpp"
 #include "backends/driver/calls.hpp"
@@ -14,17 +18,26 @@
 
 namespace gantry::driver {
 
-/// As `backend::NativeStreams::capture_id`. Within a scope.
+/// Within a scope.
 template <class Vendor>
-std::uint64_t capture_of(typename Vendor::Stream stream) {
+CaptureInfo capture_of(typename Vendor::Stream stream) {
   auto status = Vendor::not_capturing;
   typename Vendor::CaptureId id = 0;
   const auto result = Vendor::api.stream_capture_info(stream, &status, &id);
-  // The default stream is as good as capturing while a stream that blocks on it is.
-  if (result == Vendor::capturing_implicitly) return UINT64_MAX;
+  // The default stream can take no work while a stream that blocks on it is capturing.
+  if (result == Vendor::capturing_implicitly) return {CaptureStatus::invalidated};
   check<Vendor>(result, "asking whether a stream is capturing");
-  return status == Vendor::not_capturing ? 0 : id + 1;
+  if (status == Vendor::capturing) return {CaptureStatus::active, id};
+  return {status == Vendor::not_capturing ? CaptureStatus::none : CaptureStatus::invalidated};
 }
+
+/// An event of its own, since a capture leaves one unfit for any other use.
+template <class Vendor>
+struct CapturePoint final : backend::CapturePoint {
+  explicit CapturePoint(typename Vendor::Context context) : event(context, false) {}
+
+  Event<Vendor> event;
+};
 
 template <class Vendor>
 class Stream final : public backend::Stream {
@@ -102,7 +115,12 @@ class Stream final : public backend::Stream {
 
   Status replay(backend::Executable& executable) noexcept override {
     const Scope scope(context_);
-    return status_of<Vendor>(static_cast<Executable<Vendor>&>(executable).launch(native()), "launching a graph");
+    return static_cast<Executable<Vendor>&>(executable).launch(native());
+  }
+
+  Status upload(backend::Executable& executable) noexcept override {
+    const Housekeeping<Vendor> scope(context_);
+    return static_cast<Executable<Vendor>&>(executable).upload(handle());
   }
 
   Status record(backend::Event& event) noexcept override {
@@ -126,21 +144,69 @@ class Stream final : public backend::Stream {
     return status_of<Vendor>(api.stream_synchronize(handle()), "waiting for a stream");
   }
 
-  Status begin_capture() noexcept override {
-    const Scope scope(context_);
-    return status_of<Vendor>(native().begin_capture(), "beginning a capture");
+  Status begin_capture(const backend::CaptureRequest& request) noexcept override {
+    return guarded([&] {
+      const Scope scope(context_);
+      auto* const into = static_cast<Graph<Vendor>*>(request.into);
+      const auto mode = Vendor::capture_modes.at(static_cast<std::size_t>(request.mode));
+      std::vector<Node> after(request.after.size());
+      std::ranges::transform(request.after, after.begin(), [](auto node) { return std::bit_cast<Node>(node); });
+      const auto begin = [&](Handle stream) {
+        return into == nullptr
+                   ? api.stream_begin_capture(stream, mode)
+                   : api.stream_capture_into(stream, into->handle(), after.data(), nullptr, after.size(), mode);
+      };
+      check<Vendor>(native().begin_capture(begin), "beginning a capture");
+      capturing_into_ = into;
+    });
   }
 
   Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept override {
-    return guarded([&] { graph = std::make_unique<Graph<Vendor>>(context_, native()); });
+    return guarded([&] {
+      const Scope scope(context_);
+      if (Graph<Vendor>* into = std::exchange(capturing_into_, nullptr)) {
+        into->end_capture(native());
+      } else {
+        graph = std::make_unique<Graph<Vendor>>(context_, native());
+      }
+    });
   }
 
-  Status capture_id(std::uint64_t& id) noexcept {
+  Status capture_info(CaptureInfo& info) noexcept override {
     const Scope scope(context_);
-    return guarded([&] { id = capture_of<Vendor>(handle()); });
+    return guarded([&] { info = capture_of<Vendor>(handle()); });
   }
+
+  Status capture_leaves(std::vector<backend::Node>& leaves) noexcept override {
+    return guarded([&] {
+      const Scope scope(context_);
+      const Node* nodes = nullptr;
+      std::size_t count = 0;
+      check<Vendor>(Vendor::capture_leaves(handle(), nodes, count), "asking for a capture's leaves");
+      leaves.clear();
+      for (const Node node : std::span(nodes, count)) leaves.push_back(std::bit_cast<backend::Node>(node));
+    });
+  }
+
+  Status mark_capture(std::unique_ptr<backend::CapturePoint>& point) noexcept override {
+    return guarded([&] {
+      const Scope scope(context_);
+      auto made = std::make_unique<CapturePoint<Vendor>>(context_);
+      check<Vendor>(api.event_record(made->event.handle(), handle()), "recording an event");
+      point = std::move(made);
+    });
+  }
+
+  Status follow(backend::CapturePoint& point) noexcept override {
+    const Scope scope(context_);
+    const auto event = static_cast<CapturePoint<Vendor>&>(point).event.handle();
+    return status_of<Vendor>(native().follow(event), "making a stream wait for an event");
+  }
+
+  void leave_capture() noexcept override {}
 
  private:
+  using Node = typename Vendor::Node;
   using Scope = typename Vendor::Scope;
   static constexpr auto& api = Vendor::api;
 
@@ -174,6 +240,7 @@ class Stream final : public backend::Stream {
   int priority_ = 0;
   /// Null if the stream is borrowed.
   Printing<Vendor>* printing_ = nullptr;
+  Graph<Vendor>* capturing_into_ = nullptr;
 };
 
 }  // namespace gantry::driver

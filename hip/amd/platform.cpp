@@ -80,6 +80,7 @@ Runtime load_runtime() {
   GANTRY_HIP_OPTIONAL(GANTRY_FIND)
 #undef GANTRY_REQUIRE
 #undef GANTRY_FIND
+  symbols.stream_capture_into = library.find<decltype(symbols.stream_capture_into)>("hipStreamBeginCaptureToGraph");
   return {symbols, name, {ModuleFormat::code_object}};
 }
 

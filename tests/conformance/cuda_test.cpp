@@ -262,6 +262,7 @@ CUDA_TEST("an older driver than NVRTC works, and a function that it lacks turns 
   CHECK(without("").says("right; PTX refused; lacks:\n"));
   CHECK(without("cuMemMap").says("right; PTX refused; lacks: virtual_memory\n"));
   CHECK(without("cuLaunchCooperativeKernel").says("right; PTX refused; lacks: cooperative_launch\n"));
+  CHECK(without("cuStreamBeginCaptureToGraph").says("right; PTX refused; lacks: capture_into_graph\n"));
   const Outcome unreflective = without("cuKernelGetParamInfo");
   CHECK((unreflective.says("right; PTX refused; lacks: kernel_reflection\n") && unreflective.says("is not checked")));
   CHECK(without("cuLibraryLoadData").says("libcuda.so.1 lacks cuLibraryLoadData"));

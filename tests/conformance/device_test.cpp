@@ -23,9 +23,26 @@ const std::vector<Required>& requirements() {
   static const std::vector<Required> table{
       {"cuda",
        false,
-       {concurrent_unified_access, cooperative_launch, double_precision, driver_pools, dynamic_parallelism,
-        event_sharing, event_timing, host_registration, jit_options, kernel_loops, kernel_reflection, linking,
-        managed_memory, memory_sharing, native_attributes, native_streams, occupancy, peer_access, virtual_memory},
+       {capture_into_graph,
+        concurrent_unified_access,
+        cooperative_launch,
+        double_precision,
+        driver_pools,
+        dynamic_parallelism,
+        event_sharing,
+        event_timing,
+        host_registration,
+        jit_options,
+        kernel_loops,
+        kernel_reflection,
+        linking,
+        managed_memory,
+        memory_sharing,
+        native_attributes,
+        native_streams,
+        occupancy,
+        peer_access,
+        virtual_memory},
        {cuda, ptx, cubin, fatbin, bundle}},
       {"hip",
        false,
@@ -34,13 +51,13 @@ const std::vector<Required>& requirements() {
        {cuda, bundle}},
       {"vulkan",
        false,
-       {concurrent_unified_access, event_sharing, event_timing, kernel_loops, kernel_reflection, linking,
-        memory_sharing},
+       {capture_into_graph, concurrent_unified_access, event_sharing, event_timing, kernel_loops, kernel_reflection,
+        linking, memory_sharing},
        {ptx, glsl, spirv, bundle}},
       {"vulkan",
        true,
-       {concurrent_unified_access, double_precision, event_sharing, event_timing, host_registration, kernel_reflection,
-        memory_sharing},
+       {capture_into_graph, concurrent_unified_access, double_precision, event_sharing, event_timing, host_registration,
+        kernel_reflection, memory_sharing},
        {ptx, glsl, spirv, bundle}},
   };
   return table;
@@ -70,7 +87,8 @@ DEVICE_TEST("a device has every feature and format that its backend and kind mus
   for (const ModuleFormat format : {ModuleFormat::hip, ModuleFormat::code_object, ModuleFormat::offload_bundle})
     CHECK(device.supports(format) == runs_amds_code(device));
   if (runs_nvidias_code(device))
-    CHECK((device.supports(Feature::cooperative_launch) && device.supports(Feature::driver_pools)));
+    CHECK((device.supports(Feature::cooperative_launch) && device.supports(Feature::driver_pools) &&
+           device.supports(Feature::capture_into_graph)));
   for (const Feature feature : {Feature::cluster_launch, Feature::dependent_launch})
     CHECK(device.supports(feature) == (device.backend() == "cuda" && properties.compute_capability.major >= 9));
   if (runs_amds_code(device)) CHECK(device.supports(Feature::linking));

@@ -19,6 +19,12 @@ struct Glsl : Fixture {
   }
 };
 
+Variables with_lossy_loader() {
+  Dl_info loader{};
+  REQUIRE(dladdr(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr"), &loader) != 0);
+  return {in_front("lossy-loader"), {"GANTRY_TEST_DRIVER", loader.dli_fname}};
+}
+
 }  // namespace
 
 #define GLSL_TEST(name) TEST_CASE_METHOD(Glsl, name, "[module][glsl]")
@@ -99,11 +105,14 @@ GLSL_TEST("a shuffle is right or refused, even where the driver claims wider sub
 
 GLSL_TEST("a device that is lost under held work wakes those who wait for it") {
   if (lacks_glsl()) return;
-  Dl_info loader{};
-  REQUIRE(dladdr(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr"), &loader) != 0);
-  const Outcome outcome = scenario("lose_device", {in_front("lossy-loader"), {"GANTRY_TEST_DRIVER", loader.dli_fname}});
+  const Outcome outcome = scenario("lose_device", with_lossy_loader());
   CHECK((outcome.status == 0 && outcome.says("first: device_fault VK_ERROR_DEVICE_LOST") &&
          outcome.says("5 of 5 later calls")));
+}
+
+GLSL_TEST("a graph is recorded once, with a barrier at each end and between dependent nodes only") {
+  if (lacks_glsl()) return;
+  CHECK(scenario("count_barriers", with_lossy_loader()).says("4 barriers to instantiate, 0 to launch, right"));
 }
 
 GLSL_TEST("a shader that the device cannot run is refused at look-up") {

@@ -2,31 +2,9 @@
 #include <future>
 #include <stdexcept>
 
-#include "tests/support/fixture.hpp"
+#include "tests/conformance/graphs.hpp"
 
 using namespace test;
-
-namespace {
-
-struct Graphs : Fixture {
-  static constexpr std::size_t count = 3000;
-
-  void enqueue_step(StreamRef on) { launch_blend(on, blend, total, source, 1); }
-
-  void check_after_steps(int steps) const {
-    Words expected(count);
-    for (int i = 0; i < steps; ++i) blend_on_cpu(expected, noise(count), 1);
-    CHECK_SAME(stream.download(total), expected);
-  }
-
-  gantry::Kernel<Blend> blend = kernel<Blend>("blend");
-  Buffer<std::uint32_t> source = device.upload(noise(count));
-  Buffer<std::uint32_t> total = device.upload(Words(count));
-};
-
-}  // namespace
-
-#define GRAPH_TEST(name) TEST_CASE_METHOD(Graphs, name, "[graph]")
 
 GRAPH_TEST("captured work runs once for each launch, in order with the stream's, and not before") {
   const gantry::Graph graph = device.capture([&](StreamRef captured) {
@@ -133,11 +111,11 @@ GRAPH_TEST("a graph keeps what it is told to retain until its last launch is don
   stream.launch(step);
   step = {};
   device.create_event().synchronize();
-  CHECK(device.pool_statistics().used_bytes > mebibyte);
+  CHECK(device.pool_statistics().pending_bytes >= mebibyte);
   CHECK_FALSE(watched.expired());
   CHECK(gate.open());
   device.synchronize();
-  CHECK(device.pool_statistics().used_bytes < mebibyte);
+  CHECK(device.pool_statistics().used_bytes + device.pool_statistics().pending_bytes < mebibyte);
   CHECK(watched.expired());
 }
 
@@ -213,13 +191,17 @@ GRAPH_TEST("the body may destroy the stream that it captures") {
 
 GRAPH_TEST("what cannot be captured is refused, and the capture goes on") {
   const gantry::Event event = device.create_event();
+  stream.record(event);
   const gantry::GraphExec empty = device.capture([](StreamRef) {}).instantiate();
   const gantry::Graph graph = stream.capture([&](StreamRef captured) {
     const std::vector<std::function<void()>> calls{
-        [&] { captured.synchronize(); }, [&] { static_cast<void>(captured.query()); },
-        [&] { device.synchronize(); },   [&] { captured.download(total); },
-        [&] { captured.record(event); }, [&] { captured.wait(event); },
-        [&] { captured.launch(empty); }, [&] { captured.capture([](StreamRef) {}); },
+        [&] { captured.synchronize(); },
+        [&] { static_cast<void>(captured.query()); },
+        [&] { device.synchronize(); },
+        [&] { captured.download(total); },
+        [&] { captured.wait(event); },
+        [&] { captured.launch(empty); },
+        [&] { captured.capture([](StreamRef) {}); },
     };
     for (const auto& call : calls) refused(capture_failed, call, "capturing");
     enqueue_step(captured);

@@ -62,7 +62,7 @@ class Actor {
         Choice{14, &Actor::consume},    Choice{5, &Actor::drop},        Choice{3, &Actor::hand_over},
         Choice{5, &Actor::stall},       Choice{2, &Actor::replay},      Choice{1, &Actor::replace_stream},
         Choice{0.3, &Actor::housekeep}, Choice{4, &Actor::copy_box},    Choice{2, &Actor::fill_box},
-        Choice{2, &Actor::send},        Choice{0.5, &Actor::touch},
+        Choice{2, &Actor::send},        Choice{0.5, &Actor::touch},     Choice{2, &Actor::update},
     };
     std::discrete_distribution<std::size_t> pick(
         choices.size(), 0, choices.size(), [](double at) { return choices[static_cast<std::size_t>(at)].weight; });
@@ -269,6 +269,32 @@ class Actor {
     }
   }
 
+  /// Changes a forked graph while its last launch may be pending, which may be on another stream.
+  void update(Slot& one, Slot& other) {
+    const auto [to, from] = parts_of(one, other);
+    std::uint32_t salt = word();
+    const auto step = [&, target = to.view, source = from.view](StreamRef on) {
+      launch_blend(on, world_.blend, target, source, salt);
+    };
+    const gantry::Graph graph = world_.device.capture([&](StreamRef on) {
+      on.record(event_);
+      side_.wait(event_);
+      step(side_);
+      side_.record(event_);
+      on.wait(event_);
+    });
+    if (!updated_ || below(8) == 0) {
+      updated_ = graph.instantiate();
+      node_ = graph.nodes().front();
+    }
+    updated_.update(graph);
+    for (int i = 0; i < 2; ++i) {
+      stream_->launch(updated_);
+      blend_on_cpu(to.model, from.model, std::exchange(salt, word()));
+      updated_.update(node_, step);
+    }
+  }
+
   void replace_stream(Slot& /*unused*/, Slot& /*unused*/) {
     auto created =
         std::make_shared<const Stream>(world_.device.create_stream({.priority = -static_cast<int>(below(2))}));
@@ -283,6 +309,10 @@ class Actor {
   World& world_;
   std::mt19937_64 random_;
   SharedStream stream_;
+  Stream side_ = world_.device.create_stream();
+  gantry::Event event_ = world_.device.create_event();
+  gantry::GraphExec updated_;
+  gantry::GraphNode node_;
 };
 
 }  // namespace

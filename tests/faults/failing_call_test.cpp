@@ -64,6 +64,10 @@ class Scenario {
     const gantry::GraphExec executable = step([&] { return graph.instantiate(); });
     step([&] { first.launch(executable); });
     expect_blend(2);
+    build_and_update(first, second,
+                     [&](StreamRef on, std::uint32_t salt) { launch_blend(on, blend, head, from, salt); });
+    expect_blend(6);
+    expect_blend(7);
 
     step([&] { first.record(end); });
     step([&] { second.wait(end); });
@@ -124,6 +128,35 @@ class Scenario {
     step([&] { second.copy(to, unified); });
     step([&] { second.synchronize(gantry::WaitMode::block); });
     CHECK_SAME(step([&] { return unified.host(); }), expected);
+  }
+
+  /// Runs `work` with 6, and then with 7.
+  void build_and_update(StreamRef first, StreamRef second, const std::function<void(StreamRef, std::uint32_t)>& work) {
+    const gantry::Event event = step([&] { return device_.create_event(); });
+    const auto make = [&](std::uint32_t salt) {
+      const auto forked = [&](StreamRef on) {
+        on.record(event);
+        second.wait(event);
+        work(second, salt);
+        second.record(event);
+        on.wait(event);
+      };
+      if (!device_.supports(Feature::capture_into_graph)) return first.capture(forked);
+      gantry::Graph graph = device_.create_graph();
+      graph.capture(first, {}, forked);
+      return graph;
+    };
+    const gantry::Graph graph = step([&] { return make(5); });
+    const gantry::Graph other = step([&] { return make(6); });
+    const gantry::GraphNode node = step([&] { return graph.nodes(); }).front();
+    step([&] { return graph.to_graphviz(); });
+    step([&] { return first.capture_info(); });
+    gantry::GraphExec executable = step([&] { return graph.instantiate(); });
+    step([&] { executable.update(other); });
+    step([&] { first.upload(executable); });
+    step([&] { first.launch(executable); });
+    step([&] { executable.update(node, [&](StreamRef on) { work(on, 7); }); });
+    step([&] { first.launch(executable); });
   }
 
   void use_virtual_memory(StreamRef stream) {
@@ -235,10 +268,12 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
   CHECK(nth > 50);
   // How often the core polls depends on timing, so counting alone can step over a call that is made only once.
   for (const char* call :
-       {"memory_info",  "allocate",    "create_stream", "create_event", "compile",     "load",
-        "list_kernels", "find_kernel", "launch",        "copy",         "fill",        "call",
-        "replay",       "record",      "wait",          "query",        "synchronize", "begin_capture",
-        "end_capture",  "instantiate", "find_variable", "describe",     "prefer_cache"}) {
+       {"memory_info",    "allocate",     "create_stream", "create_event", "compile",       "load",
+        "list_kernels",   "find_kernel",  "launch",        "copy",         "fill",          "call",
+        "replay",         "record",       "wait",          "query",        "synchronize",   "begin_capture",
+        "end_capture",    "instantiate",  "find_variable", "describe",     "prefer_cache",  "capture_info",
+        "capture_leaves", "mark_capture", "follow",        "list_nodes",   "describe_node", "update",
+        "update_node",    "upload"}) {
     CAPTURE(call);
     CHECK(survives(1, call));
   }

@@ -110,10 +110,22 @@ struct Event : Wrapping<backend::Event> {
   }
 };
 
+struct Executable : Wrapping<backend::Executable> {
+  using Wrapping::Wrapping;
+  Status update(backend::Graph& graph) noexcept override { return PASS(update, unwrap(graph)); }
+  Status update_node(backend::Node node, const backend::Replacement& given) noexcept override {
+    return PASS(update_node, node, {unwrap(given.graph), given.node, given.kind, given.run});
+  }
+};
+
 struct Graph : Wrapping<backend::Graph> {
   using Wrapping::Wrapping;
-  Status instantiate(Own<backend::Executable>& executable) noexcept override {
-    return PASS_MAKING(Wrapping<backend::Executable>, executable, instantiate, executable);
+  Status list_nodes(std::vector<backend::Node>& nodes) noexcept override { return PASS(list_nodes, nodes); }
+  Status describe_node(backend::Node node, backend::NodeInfo& info) noexcept override {
+    return PASS(describe_node, node, info);
+  }
+  Status instantiate(const InstantiateOptions& options, Own<backend::Executable>& executable) noexcept override {
+    return PASS_MAKING(Executable, executable, instantiate, options, executable);
   }
 };
 
@@ -128,11 +140,21 @@ struct Stream : Wrapping<backend::Stream> {
   Status fill(const backend::Fill& given) noexcept override { return PASS(fill, given); }
   Status call(const backend::HostCall& given) noexcept override { return PASS(call, given); }
   Status replay(backend::Executable& executable) noexcept override { return PASS(replay, unwrap(executable)); }
+  Status upload(backend::Executable& executable) noexcept override { return PASS(upload, unwrap(executable)); }
   Status record(backend::Event& event) noexcept override { return PASS(record, unwrap(event)); }
   Status wait(backend::Event& event) noexcept override { return PASS(wait, unwrap(event)); }
   Status query(bool& idle) noexcept override { return PASS(query, idle); }
   Status synchronize() noexcept override { return PASS(synchronize); }
-  Status begin_capture() noexcept override { return PASS(begin_capture); }
+  Status begin_capture(const backend::CaptureRequest& given) noexcept override {
+    return PASS(begin_capture, {given.mode, given.into != nullptr ? &unwrap(*given.into) : nullptr, given.after});
+  }
+  Status capture_info(CaptureInfo& info) noexcept override { return PASS(capture_info, info); }
+  Status capture_leaves(std::vector<backend::Node>& leaves) noexcept override { return PASS(capture_leaves, leaves); }
+  Status mark_capture(Own<backend::CapturePoint>& point) noexcept override {
+    return PASS_MAKING(Wrapping<backend::CapturePoint>, point, mark_capture, point);
+  }
+  Status follow(backend::CapturePoint& point) noexcept override { return PASS(follow, unwrap(point)); }
+  void leave_capture() noexcept override { inner->leave_capture(); }
   /// By the contract, the capture is over even if this fails.
   Status end_capture(Own<backend::Graph>& graph) noexcept override {
     Own<backend::Graph> ended;

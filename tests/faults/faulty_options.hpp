@@ -11,9 +11,6 @@ struct NativeStreams : Optional<backend::NativeStreams> {
   Status borrow(void* handle, Own<backend::Stream>& stream) noexcept override {
     return PASS_MAKING(Stream, stream, borrow, handle, stream);
   }
-  Status capture_id(backend::Stream& stream, std::uint64_t& id) noexcept override {
-    return PASS(capture_id, unwrap(stream), id);
-  }
 };
 
 struct HostRegistration : Optional<backend::HostRegistration> {

@@ -233,6 +233,30 @@ hipError_t hipEventElapsedTime(float*, hipEvent_t, hipEvent_t) { return hipSucce
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t*, hipGraph_t, unsigned long long) { return hipSuccess; }
 hipError_t hipGraphDestroy(hipGraph_t) { return hipSuccess; }
 hipError_t hipGraphExecDestroy(hipGraphExec_t) { return hipSuccess; }
+hipError_t hipGraphUpload(hipGraphExec_t, hipStream_t) { return note("upload"); }
+hipError_t hipGraphExecUpdate(hipGraphExec_t, hipGraph_t, hipGraphNode_t*, hipGraphExecUpdateResult*) {
+  return is_busy ? hipErrorGraphExecUpdateFailure : note("update");
+}
+hipError_t hipGraphGetNodes(hipGraph_t, hipGraphNode_t*, size_t* count) { return give(count, 0U); }
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t, hipStreamCaptureStatus*, unsigned long long*, hipGraph_t*,
+                                      const hipGraphNode_t**, size_t* count) {
+  return give(count, 0U);
+}
+// Its graphs have no nodes.
+hipError_t hipGraphNodeGetType(hipGraphNode_t, hipGraphNodeType*) { return hipErrorInvalidValue; }
+hipError_t hipGraphNodeGetDependencies(hipGraphNode_t, hipGraphNode_t*, size_t*) { return hipErrorInvalidValue; }
+hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t, hipKernelNodeParams*) { return hipErrorInvalidValue; }
+hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t, hipMemsetParams*) { return hipErrorInvalidValue; }
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t, hipGraphNode_t, const hipKernelNodeParams*) {
+  return hipErrorInvalidValue;
+}
+hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t, hipGraphNode_t, void*, const void*, size_t,
+                                             hipMemcpyKind) {
+  return hipErrorInvalidValue;
+}
+hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t, hipGraphNode_t, const hipMemsetParams*) {
+  return hipErrorInvalidValue;
+}
 hipError_t hipGraphLaunch(hipGraphExec_t, hipStream_t) { return note("replay"); }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned, unsigned, unsigned block, unsigned,

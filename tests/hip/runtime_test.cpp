@@ -98,6 +98,18 @@ AMD_TEST("on HIP a graph's launch waits for the one before") {
   CHECK(fake::take_calls() == Calls{"wait on device 0", "replay on device 0", "record on device 0"});
 }
 
+AMD_TEST("on HIP an executable graph does not run after an update that was given up, until one succeeds") {
+  const Graph graph = device.create_graph();
+  GraphExec executable = graph.instantiate();
+  fake::set_busy(true);
+  CHECK_FALSE(executable.try_update(graph));
+  fake::set_busy(false);
+  refused(ErrorCode::invalid_state, [&] { stream.launch(executable); }, "half way");
+  executable.update(graph);
+  CHECK_NOTHROW(stream.launch(executable));
+  CHECK_FALSE(device.supports(Feature::capture_into_graph));
+}
+
 AMD_TEST("on HIP an event can be used while its stream captures, be that its own, lent or borrowed") {
   const int kind = GENERATE(0, 1, 2);
   const Stream other = device.create_stream();

@@ -222,6 +222,26 @@ void lose_device() {
   });
 }
 
+/// Of 30 chains of 3 nodes side by side.
+void count_barriers() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  auto words = device.allocate<std::uint32_t>(30);
+  gantry::Graph graph = device.create_graph();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    graph.capture({}, [&](gantry::StreamRef on) {
+      for (const std::uint32_t value : {1U, 2U, 3U}) on.fill(words.subspan(i, 1), value);
+    });
+  }
+  auto& barriers = *static_cast<std::atomic<int>*>(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "gantry_barriers"));
+  barriers = 0;
+  const gantry::GraphExec executable = graph.instantiate();
+  std::cout << barriers.exchange(0) << " barriers to instantiate, ";
+  stream.launch(executable);
+  std::cout << barriers << " to launch, ";
+  std::cout << (stream.download(words) == Words(30, 3) ? "right" : "wrong") << '\n';
+}
+
 void shuffle() {
   const gantry::Device device = gantry::open();
   const gantry::Stream stream = device.create_stream();
@@ -276,6 +296,7 @@ int main(int argc, char** argv) try {
                                                     {"trap", trap},
                                                     {"wait_during_exit", wait_during_exit},
                                                     {"lose_device", lose_device},
+                                                    {"count_barriers", count_barriers},
                                                     {"shuffle", shuffle},
                                                     {"features", features},
                                                     {"partner", run_partner},

@@ -9,7 +9,9 @@
 #include <type_traits>
 #include <vector>
 
+#include <gantry/capture.hpp>
 #include <gantry/detail/arguments.hpp>
+#include <gantry/detail/capture_body.hpp>
 #include <gantry/detail/handles.hpp>
 #include <gantry/detail/memory.hpp>
 #include <gantry/error.hpp>
@@ -202,9 +204,13 @@ class GANTRY_API Device {
   Linked link(const std::vector<LinkInput>& inputs, const JitOptions& options = {},
               Location where = Location::current()) const;
 
-  /// `StreamRef::capture` on a stream of its own, which lasts only for the call.
-  template <std::invocable<StreamRef> Body>
-  Graph capture(Body&& body, Location where = Location::current()) const;
+  /// As those of `StreamRef`, on a stream that lasts only for the call.
+  Graph capture(detail::CaptureBody body, const CaptureOptions& options = {},
+                Location where = Location::current()) const;
+  std::optional<Graph> try_capture(detail::CaptureBody body, const CaptureOptions& options = {},
+                                   Location where = Location::current()) const;
+  /// One without nodes, for `Graph::capture`.
+  Graph create_graph(Location where = Location::current()) const;
 
   /// Waits for all work on the device. While another thread is capturing, it waits for Gantry's streams only.
   void synchronize(std::optional<WaitMode> mode = {}, Location where = Location::current()) const;

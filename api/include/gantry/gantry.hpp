@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gantry/buffer.hpp>
+#include <gantry/capture.hpp>
 #include <gantry/compile.hpp>
 #include <gantry/device.hpp>
 #include <gantry/dim3.hpp>
@@ -9,6 +10,7 @@
 #include <gantry/event.hpp>
 #include <gantry/extent.hpp>
 #include <gantry/graph.hpp>
+#include <gantry/graph_loop.hpp>
 #include <gantry/jit.hpp>
 #include <gantry/kernel.hpp>
 #include <gantry/launch_config.hpp>

@@ -15,7 +15,9 @@
 #include <vector>
 
 #include <gantry/buffer.hpp>
+#include <gantry/capture.hpp>
 #include <gantry/detail/arguments.hpp>
+#include <gantry/detail/capture_body.hpp>
 #include <gantry/detail/handles.hpp>
 #include <gantry/device.hpp>
 #include <gantry/event.hpp>
@@ -145,6 +147,8 @@ class GANTRY_API StreamRef {
   }
 
   void launch(const GraphExec& graph, Location where = Location::current()) const;
+  /// Does now, without running the graph, the work that its next launch would first have to do.
+  void upload(const GraphExec& graph, Location where = Location::current()) const;
 
   /// Runs `callback` on another thread when the stream gets there, and holds back later work until it returns. It may
   /// destroy Gantry's objects but not use them, and should be brief, since a device's callbacks may share one thread.
@@ -154,7 +158,8 @@ class GANTRY_API StreamRef {
     add_callback_untyped(std::make_shared<Callback>(std::move(callback)), &call<Callback>, where);
   }
 
-  /// Makes the event stand for all work enqueued here so far.
+  /// Makes the event stand for all work enqueued here so far. If that is captured, the event only serves for waits in
+  /// that capture, until it is recorded again.
   void record(const Event& event, Location where = Location::current()) const;
   /// Makes later work on this stream wait for the event's latest record. The host does not wait, and recording the
   /// event again does not change what this stream waits for. With `Feature::peer_access`, the event may be of any
@@ -187,14 +192,18 @@ class GANTRY_API StreamRef {
     return time_untyped(&bound, &call<decltype(bound)>, mode, where);
   }
 
-  /// Calls `body`, and records into a graph the launches, copies, fills and callbacks that are meanwhile enqueued
-  /// here. Pageable sources are copied now. Waiting, events, graph launches and copies to pageable memory are refused.
-  /// If `body` throws, the capture ends and the stream is usable.
-  template <std::invocable<StreamRef> Body>
-  Graph capture(Body&& body, Location where = Location::current()) const {
-    auto bound = [&body, stream = *this] { std::forward<Body>(body)(stream); };
-    return capture_untyped(&bound, &call<decltype(bound)>, where);
-  }
+  /// Calls `body` with this stream, and records into a graph the launches, copies, fills and callbacks that any thread
+  /// or library meanwhile enqueues here. Another stream joins the capture by waiting for an event that was recorded in
+  /// it, and this one must wait for that stream's work in turn. Pageable sources are copied now. Waiting on the host,
+  /// other events, graph launches and copies to pageable memory throw `ErrorCode::capture_failed`, and change nothing.
+  /// If `body` throws, the capture ends and its streams are usable.
+  Graph capture(detail::CaptureBody body, const CaptureOptions& options = {},
+                Location where = Location::current()) const;
+  /// Gives nothing in place of that error, and of any exception from `body` once the capture is invalidated.
+  std::optional<Graph> try_capture(detail::CaptureBody body, const CaptureOptions& options = {},
+                                   Location where = Location::current()) const;
+  /// Whoever began the capture.
+  CaptureInfo capture_info(Location where = Location::current()) const;
 
  private:
   friend class Stream;
@@ -216,7 +225,6 @@ class GANTRY_API StreamRef {
   void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
                       std::span<detail::DeviceState* const> devices) const;
   void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;
-  Graph capture_untyped(void* body, void (*invoke)(void*), Location where) const;
   std::chrono::nanoseconds time_untyped(void* body, void (*invoke)(void*), std::optional<WaitMode> mode,
                                         Location where) const;
 
@@ -240,10 +248,5 @@ class Stream : public StreamRef {
 
   detail::Owner<detail::StreamState> owner_;
 };
-
-template <std::invocable<StreamRef> Body>
-Graph Device::capture(Body&& body, Location where) const {
-  return create_stream({}, where).capture(std::forward<Body>(body), where);
-}
 
 }  // namespace gantry

@@ -25,6 +25,7 @@ enum class ErrorCode {
   invalid_module,      ///< A binary module is damaged, or made for another device.
   signature_mismatch,  ///< The C++ signature differs from the kernel's.
   capture_failed,      ///< The call cannot be part of a graph, or the capture was invalidated.
+  graph_mismatch,      ///< The executable graph cannot be updated to that; instantiate again.
   device_fault,        ///< A trap, a bad access or a lost device. Later calls on the device fail with this too.
   backend_failure,     ///< Anything else that the driver reports.
 };

@@ -16,6 +16,7 @@ namespace gantry {
 
 /// What a device may lack. Using a feature that is absent throws `ErrorCode::unsupported` with its name.
 enum class Feature {
+  capture_into_graph,         ///< `Graph::capture`.
   cluster_launch,             ///< `LaunchConfig::cluster`. NVIDIA's GPUs have it from compute capability 9.0.
   concurrent_unified_access,  ///< The host may use unified memory while kernels run.
   cooperative_launch,         ///< `LaunchConfig::cooperative`: all blocks are resident at once.

@@ -22,6 +22,42 @@ hipError_t current_device(int* device) {
                                                                                                  : result;
 }
 
+// CUDA's runtime, which HIP's own calls go to, does not know a module's kernels.
+hipError_t get_launch_node(hipGraphNode_t node, hipKernelNodeParams* launch) {
+  CUDA_KERNEL_NODE_PARAMS found{};
+  const CUresult result = cuGraphKernelNodeGetParams(node, &found);
+  *launch = {found.func,
+             {found.gridDimX, found.gridDimY, found.gridDimZ},
+             {found.blockDimX, found.blockDimY, found.blockDimZ},
+             found.sharedMemBytes,
+             found.kernelParams,
+             found.extra};
+  return hipCUResultTohipError(result);
+}
+
+hipError_t set_launch_node(hipGraphExec_t executable, hipGraphNode_t node, const hipKernelNodeParams* launch) {
+  const auto& [function, grid, block, shared_bytes, arguments, extra] = *launch;
+  const CUDA_KERNEL_NODE_PARAMS given{static_cast<CUfunction>(function),
+                                      grid.x,
+                                      grid.y,
+                                      grid.z,
+                                      block.x,
+                                      block.y,
+                                      block.z,
+                                      shared_bytes,
+                                      arguments,
+                                      extra,
+                                      nullptr,
+                                      nullptr};
+  return hipCUResultTohipError(cuGraphExecKernelNodeSetParams(executable, node, &given));
+}
+
+/// The headers are older than this call.
+hipError_t capture_into(hipStream_t stream, hipGraph_t graph, const hipGraphNode_t* after, const void* /*edges*/,
+                        std::size_t count, hipStreamCaptureMode mode) {
+  return hipCUDAErrorTohipError(cudaStreamBeginCaptureToGraph(stream, graph, after, nullptr, count, mode));
+}
+
 Signature signature_of(CUfunction function) {
   const char* name = nullptr;
   check_driver(cuFuncGetName(&name, function), "reading a kernel's name");
@@ -43,6 +79,9 @@ Runtime load_runtime() {
   GANTRY_HIP_OPTIONAL(GANTRY_TAKE)
 #undef GANTRY_TAKE
   symbols.current_device = current_device;
+  symbols.get_launch_node = get_launch_node;
+  symbols.set_launch_node = set_launch_node;
+  symbols.stream_capture_into = capture_into;
   // HIP has no names for most of CUDA's faults.
   return {symbols,
           text::join("HIP ", HIP_VERSION_MAJOR, '.', HIP_VERSION_MINOR, " on NVIDIA's platform"),

@@ -5,8 +5,16 @@
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
-/// CUDA 12 has this with other parameters. Nothing calls it.
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t, cudaGraph_t, cudaGraphNode_t*, cudaGraphExecUpdateResult*);  // NOLINT
+/// CUDA 12 has this with other parameters.
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                                       cudaGraphNode_t* culprit,  // NOLINT
+                                       cudaGraphExecUpdateResult* outcome) {
+  cudaGraphExecUpdateResultInfo info{};
+  const cudaError_t result = cudaGraphExecUpdate(executable, graph, &info);
+  *culprit = info.errorNode;
+  *outcome = info.result;
+  return result;
+}
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
+#include <gantry/capture.hpp>
 #include <gantry/export.hpp>
 
 // Nothing in `gantry::detail` is part of the API: it is what the templates of the public headers need.
@@ -19,6 +21,14 @@ struct KernelState;
 struct ModuleState;
 struct PhysicalMemoryState;
 class StreamState;
+
+struct NodeName {
+  std::uint64_t graph = 0;
+  std::uintptr_t node = 0;
+  NodeKind kind = NodeKind::other;
+
+  friend bool operator==(const NodeName&, const NodeName&) noexcept = default;
+};
 
 /// Hands an object back, to be destroyed once no stream can use it.
 struct GANTRY_API Release {

@@ -1,6 +1,7 @@
-#include "vulkan/recorder.hpp"
+#include "vulkan/encoder.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/arithmetic.hpp"
 #include "vulkan/grid_parts.hpp"
@@ -22,6 +23,20 @@ double work_of_rows(std::size_t bytes, std::size_t rows) noexcept {
 
 }  // namespace
 
+bool operator==(const Dispatch& one, const Dispatch& other) noexcept {
+  const auto settings = [](const Dispatch& dispatch) { return std::tie(dispatch.pipeline, dispatch.grid); };
+  // The pipeline decides the other members, and an address that takes the first push constants is not in them yet.
+  const std::size_t first = one.spilled.empty() ? 0 : sizeof(backend::Address);
+  return settings(one) == settings(other) && std::ranges::equal(one.spilled, other.spilled) &&
+         std::equal(one.push.begin() + first, one.push.begin() + one.push_bytes, other.push.begin() + first);
+}
+
+double work_of(const Transfer& transfer) noexcept {
+  return work_of_rows(transfer.box.bytes, transfer.box.rows * transfer.box.slices);
+}
+
+double work_of(const Filling& filling) noexcept { return work_of_rows(filling.bytes, filling.rows); }
+
 CommandPool::CommandPool(const Context& context)
     : context_(context), pool_(context, pool_info(context), "creating a command pool") {}
 
@@ -34,39 +49,35 @@ VkCommandBuffer CommandPool::allocate() {
   return buffer;
 }
 
-void Recorder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
+void Encoder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
   auto info = make<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
   info.flags = usage;
   check(vk_.vkBeginCommandBuffer(buffer, &info), "beginning a command buffer");
   buffer_ = buffer;
   bound_ = VK_NULL_HANDLE;
-  last_ = either;
-  has_commands_ = false;
-  work_ = 0;
 }
 
-void Recorder::make_room_for_parameters() {
-  if (parameters_) return;
-  parameters_ = allocator_.allocate(backend::Placement::device, most_parameter_bytes);
-  parameters_place_ = allocator_.locate(parameters_->address(), most_parameter_bytes);
+void Encoder::write_barrier(const Stages& from, const Stages& to) {
+  auto barrier = make<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  barrier.srcAccessMask = from.writes;
+  barrier.dstAccessMask = to.reads | to.writes;
+  vk_.vkCmdPipelineBarrier(buffer_, from.stages, to.stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
-void Recorder::push(const Dispatch& dispatch, std::uint32_t offset, std::uint32_t bytes, const void* values) {
+void Encoder::push(const Dispatch& dispatch, std::uint32_t offset, std::uint32_t bytes, const void* values) {
   if (bytes != 0) vk_.vkCmdPushConstants(buffer_, dispatch.layout, VK_SHADER_STAGE_COMPUTE_BIT, offset, bytes, values);
 }
 
-void Recorder::record(const Dispatch& dispatch) {
+void Encoder::write_parameters(const Dispatch& dispatch, const Place& to) {
+  vk_.vkCmdUpdateBuffer(buffer_, to.buffer, to.offset, dispatch.spilled.size(), dispatch.spilled.data());
+}
+
+void Encoder::write(const Dispatch& dispatch, backend::Address parameters) {
   std::uint32_t pushed = 0;
   if (!dispatch.spilled.empty()) [[unlikely]] {
-    enter(copying);
-    vk_.vkCmdUpdateBuffer(buffer_, parameters_place_.buffer, parameters_place_.offset, dispatch.spilled.size(),
-                          dispatch.spilled.data());
-    const backend::Address address = parameters_->address();
-    pushed = sizeof address;
-    push(dispatch, 0, pushed, &address);
+    pushed = sizeof parameters;
+    push(dispatch, 0, pushed, &parameters);
   }
-  enter(compute);
-  work_ += static_cast<double>(dispatch.block_threads) * dispatch.grid.x * dispatch.grid.y * dispatch.grid.z;
   if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
     vk_.vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline);
   }
@@ -79,7 +90,7 @@ void Recorder::record(const Dispatch& dispatch) {
 }
 
 /// Vulkan allows 65,535 along y and z as CUDA does, so only x is ever cut.
-void Recorder::dispatch_in_parts(const Dispatch& dispatch) {
+void Encoder::dispatch_in_parts(const Dispatch& dispatch) {
   const std::uint32_t most = context_.adapter.limits.maxComputeWorkGroupCount[0];
   for (std::uint32_t first = 0; first < dispatch.grid.x;) {
     const std::uint32_t count = std::min(most, dispatch.grid.x - first);
@@ -90,10 +101,8 @@ void Recorder::dispatch_in_parts(const Dispatch& dispatch) {
   }
 }
 
-void Recorder::record(const Transfer& transfer) {
-  enter(copying);
+void Encoder::write(const Transfer& transfer) {
   const auto& [from, to, box, from_pitches, to_pitches] = transfer;
-  work_ += work_of_rows(box.bytes, box.rows * box.slices);
   std::array<VkBufferCopy, 256> regions;
   std::uint32_t count = 0;
   for (std::size_t slice = 0; slice < box.slices; ++slice) {
@@ -107,13 +116,11 @@ void Recorder::record(const Transfer& transfer) {
   vk_.vkCmdCopyBuffer(buffer_, from.buffer, to.buffer, count, regions.data());
 }
 
-void Recorder::record(const Filling& filling) {
-  enter(copying);
-  work_ += work_of_rows(filling.bytes, filling.rows);
+void Encoder::write(const Filling& filling) {
   for (std::size_t row = 0; row < filling.rows; ++row) fill_row(filling, filling.to.offset + row * filling.pitch);
 }
 
-void Recorder::fill_row(const Filling& filling, VkDeviceSize start) {
+void Encoder::fill_row(const Filling& filling, VkDeviceSize start) {
   const VkDeviceSize end = start + filling.bytes;
   const VkDeviceSize words_start = std::min(round_up(start, 4), end);
   const VkDeviceSize words_end = std::max(end / 4 * 4, words_start);
@@ -132,24 +139,11 @@ void Recorder::fill_row(const Filling& filling, VkDeviceSize start) {
   if (count != 0) vk_.vkCmdCopyBuffer(buffer_, filling.byte_values.buffer, filling.to.buffer, count, edges.data());
 }
 
-void Recorder::record_timestamp(VkQueryPool pool, std::uint32_t index) {
+void Encoder::write_timestamp(VkQueryPool pool, std::uint32_t index) {
   vk_.vkCmdResetQueryPool(buffer_, pool, index, 1);
   vk_.vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, index);
 }
 
-void Recorder::end() {
-  if (has_commands_) enter(host);
-  check(vk_.vkEndCommandBuffer(buffer_), "ending a command buffer");
-}
-
-/// Each barrier's first scope holds the second scope of the one before, so the chain orders any two commands.
-void Recorder::enter(const Stage& next) {
-  auto barrier = make<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-  barrier.srcAccessMask = last_.writes;
-  barrier.dstAccessMask = next.reads | next.writes;
-  vk_.vkCmdPipelineBarrier(buffer_, last_.stages, next.stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
-  last_ = next;
-  has_commands_ = true;
-}
+void Encoder::end() { check(vk_.vkEndCommandBuffer(buffer_), "ending a command buffer"); }
 
 }  // namespace gantry::vulkan

@@ -1,0 +1,190 @@
+// Executable graphs: making, launching and updating them.
+
+#include <algorithm>
+#include <unordered_map>
+
+#include <gantry/graph.hpp>
+
+#include "api/src/graph_state.hpp"
+#include "api/src/stream_state.hpp"
+
+namespace gantry {
+
+namespace detail {
+
+struct ExecutableState {
+  struct Body : Deferred {
+    explicit Body(DeviceState& owner) : device(owner) {}
+
+    DeviceState& device;
+    std::unique_ptr<backend::Executable> executable;
+  };
+
+  /// What one update, or the instantiation, keeps for the whole graph.
+  struct Holdings {
+    std::shared_ptr<Retained> retained;
+    NodeRecords records{};
+    /// For single nodes of the source, each until it is updated.
+    std::unordered_map<backend::Node, std::shared_ptr<const void>> by_node{};
+  };
+
+  explicit ExecutableState(const GraphState& graph)
+      : device(graph.body->device), source(graph.body), body(new Body(device), &defer<Body>) {}
+
+  DeviceState& device;
+  std::mutex mutex;
+  Holdings holdings;
+  /// Of each node of the source that Gantry enqueued.
+  std::unordered_map<backend::Node, Manner> manners;
+  /// Those that are not the default, in order.
+  std::vector<Manner> rare_manners;
+  // Last, so that they are released before what they refer to.
+  const std::shared_ptr<GraphBody> source;
+  const std::unique_ptr<Body, void (*)(Body*) noexcept> body;
+};
+
+}  // namespace detail
+
+using namespace detail;
+
+namespace {
+
+std::vector<Manner> rare_manners_of(const NodeRecords& records) {
+  std::vector<Manner> manners;
+  for (const auto& record : records) {
+    if (record->manner != Manner()) manners.push_back(record->manner);
+  }
+  return manners;
+}
+
+[[noreturn]] void refuse_manner() {
+  fail(ErrorCode::graph_mismatch,
+       "an update cannot change a launch's cluster, whether it is cooperative or dependent, or whether a copy is "
+       "pitched; instantiate again");
+}
+
+/// The backend's refusal says only why.
+backend::Status explained(backend::Status status) {
+  if (!status.ok() && status.failure().code == ErrorCode::graph_mismatch) {
+    std::string& message = status.failure().message;
+    message = text::join("the executable graph cannot be updated, since ", message, "; instantiate again");
+  }
+  return status;
+}
+
+template <class Operation>
+void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, const Operation& operation) {
+  StreamState& stream = usable(state);
+  ExecutableState& executable = require(Access::state(graph), "executable graph");
+  stream.device().require_own(&executable.device, "executable graph");
+  stream.enqueue_uncaptured(asked, [&](backend::Stream& target) {
+    const std::lock_guard lock(executable.mutex);
+    return (target.*operation)(*executable.body->executable);
+  });
+}
+
+void replace_node(ExecutableState& state, const GraphNode& replaced, const GraphState& graph) {
+  const backend::Node node = state.source->own(replaced);
+  const NodeKind kind = replaced.kind();
+  std::vector<backend::Node> nodes;
+  state.device.check(graph.body->graph->list_nodes(nodes));
+  if (nodes.size() != 1 || graph.body->describe(nodes.front()).kind != kind) {
+    fail(ErrorCode::graph_mismatch, "a node's replacement must be one operation of its own kind, but the body made ",
+         nodes.size() == 1 ? "one of another" : text::join(nodes.size(), " nodes"));
+  }
+  const NodeRecord* record = graph.records.empty() ? nullptr : graph.records.front().get();
+  // Swapped for the old, which goes after the locks do: releasing registered memory waits.
+  std::shared_ptr<const void> held = std::make_shared<ExecutableState::Holdings>(graph.retained, graph.records);
+  with_room(state.device, [&] {
+    const std::lock_guard lock(state.mutex);
+    const auto source_lock = state.source->lock_usable();
+    const auto known = state.manners.find(node);
+    const bool is_known = known != state.manners.end();
+    if ((is_known ? known->second : Manner()) != (record != nullptr ? record->manner : Manner())) refuse_manner();
+    const backend::Copy* run = is_known && record != nullptr && record->run ? &*record->run : nullptr;
+    auto& slot = state.holdings.by_node[node];
+    backend::Status status = state.body->executable->update_node(node, {*graph.body->graph, nodes.front(), kind, run});
+    if (status.ok()) slot.swap(held);
+    return explained(std::move(status));
+  });
+}
+
+}  // namespace
+
+void Release::operator()(ExecutableState* executable) const noexcept {
+  if (is_running()) delete executable;
+}
+
+GraphExec Graph::instantiate(const InstantiateOptions& options, Location where) const {
+  return enter(where, [&] {
+    const GraphState& graph = require(state_, "graph");
+    reclaim_if_pending(usable(&graph.body->device));
+    Owner<ExecutableState> state(new ExecutableState(graph));
+    NodeRecords records;
+    with_room(state->device, [&] {
+      const auto lock = graph.body->lock_usable();
+      records = graph.records;
+      return graph.body->graph->instantiate(options, state->body->executable);
+    });
+    state->holdings.retained = graph.retained;
+    state->rare_manners = rare_manners_of(records);
+    for (const auto& record : records) {
+      state->manners[record->node] = record->manner;
+      // A backend may name one node for several operations.
+      if (!state->holdings.by_node.try_emplace(record->node, record).second) state->holdings.records.push_back(record);
+    }
+    return Access::make<GraphExec>(std::move(state));
+  });
+}
+
+Device GraphExec::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
+
+void GraphExec::update(const Graph& graph, Location where) {
+  enter(where, [&] {
+    ExecutableState& state = require(state_, "executable graph");
+    const GraphState& source = require(Access::state(graph), "graph");
+    usable(&state.device).require_own(&source.body->device, "graph");
+    reclaim_if_pending(state.device);
+    // As in `replace_node`.
+    ExecutableState::Holdings held{source.retained};
+    with_room(state.device, [&] {
+      const std::lock_guard lock(state.mutex);
+      const auto source_lock = source.body->lock_usable();
+      held.records = source.records;
+      if (rare_manners_of(held.records) != state.rare_manners) refuse_manner();
+      backend::Status status = state.body->executable->update(*source.body->graph);
+      if (status.ok()) std::swap(state.holdings, held);
+      return explained(std::move(status));
+    });
+  });
+}
+
+bool GraphExec::try_update(const Graph& graph, Location where) {
+  try {
+    update(graph, where);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::graph_mismatch) throw;
+    return false;
+  }
+}
+
+void GraphExec::update(const GraphNode& node, CaptureBody body, Location where) {
+  enter(where, [&] {
+    require(state_, "executable graph").source->own(node);
+    if (node.kind() == NodeKind::callback || node.kind() == NodeKind::other)
+      fail(ErrorCode::invalid_argument, "only a launch, a copy or a fill can be updated alone; update the whole graph");
+  });
+  const Graph replacement = device().capture(body, {}, where);
+  enter(where, [&] { replace_node(require(state_, "executable graph"), node, *Access::state(replacement)); });
+}
+
+void StreamRef::launch(const GraphExec& graph, Location where) const {
+  enter(where, [&] { enqueue_for(state_, graph, "launching a graph", &backend::Stream::replay); });
+}
+
+void StreamRef::upload(const GraphExec& graph, Location where) const {
+  enter(where, [&] { enqueue_for(state_, graph, "uploading a graph", &backend::Stream::upload); });
+}
+
+}  // namespace gantry

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include <gantry/graph.hpp>
+
+#include "api/src/node_record.hpp"
+#include "backends/contract/graph.hpp"
+
+namespace gantry::detail {
+
+/// The backend's graph. Its executables hold it too, since its nodes name theirs.
+struct GraphBody : Deferred {
+  explicit GraphBody(DeviceState& owner);
+
+  /// Refuses during a capture into the graph, and after one that failed.
+  std::unique_lock<std::mutex> lock_usable();
+  /// Refuses a node of another graph.
+  backend::Node own(const GraphNode& node) const;
+
+  // These need the lock.
+  backend::NodeInfo describe(backend::Node node) const;
+  std::vector<GraphNode> named(std::span<const backend::Node> nodes) const;
+
+  enum class Phase { usable, capturing, failed };
+
+  DeviceState& device;
+  /// No other graph has had it.
+  const std::uint64_t serial;
+  /// A driver's graph is not thread-safe.
+  std::mutex mutex;
+  Phase phase = Phase::usable;
+  std::unique_ptr<backend::Graph> graph;
+};
+
+struct GraphState {
+  explicit GraphState(DeviceState& device) : body(new GraphBody(device), &defer<GraphBody>) {}
+
+  /// What belongs to no one node.
+  const std::shared_ptr<Retained> retained = std::make_shared<Retained>();
+  /// Under the body's lock.
+  NodeRecords records;
+  /// Last, so that it is released before what it refers to.
+  const std::shared_ptr<GraphBody> body;
+};
+
+}  // namespace gantry::detail

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include <gantry/dim3.hpp>
+
+#include "vulkan/adapter.hpp"
+#include "vulkan/context.hpp"
+#include "vulkan/memory.hpp"
+
+namespace gantry::vulkan {
+
+// Commands as plain data, so that a graph can keep them.
+
+struct Dispatch {
+  VkPipeline pipeline;
+  VkPipelineLayout layout;
+  Dim3 grid;
+  std::uint32_t block_threads;
+  /// Whether the grid is past the device's limit, and the pipeline takes `GridPart` after the parameters.
+  bool in_parts;
+  std::uint32_t push_bytes;
+  std::array<std::byte, most_push_bytes> push;
+  /// Parameters that go through memory, whose address then takes the first push constants.
+  std::span<const std::byte> spilled;
+
+  friend bool operator==(const Dispatch& one, const Dispatch& other) noexcept;
+};
+
+/// Each row is a region or a command of its own, so a tall box comes in parts, between which a batch may end.
+constexpr std::size_t most_rows_in_command = 4096;
+
+struct Transfer {
+  Place from;
+  Place to;
+  backend::Box box;
+  Pitches from_pitches;
+  Pitches to_pitches;
+
+  friend bool operator==(const Transfer&, const Transfer&) noexcept = default;
+};
+
+struct Filling {
+  Place to;
+  std::size_t bytes;
+  std::uint32_t word;
+  std::size_t rows;
+  std::size_t pitch;
+  /// Holds the values 0 to 255 in order. Vulkan fills whole words, so the bytes at the edges are copied from here.
+  Place byte_values;
+
+  friend bool operator==(const Filling&, const Filling&) noexcept = default;
+};
+
+// Threads launched, and words moved.
+inline double work_of(const Dispatch& dispatch) noexcept {
+  return static_cast<double>(dispatch.block_threads) * dispatch.grid.x * dispatch.grid.y * dispatch.grid.z;
+}
+double work_of(const Transfer& transfer) noexcept;
+double work_of(const Filling& filling) noexcept;
+
+/// Enough that a submission should end. Some drivers reset a device on which one runs for two seconds, and beside this
+/// much work another submission costs nothing.
+constexpr double long_work = 0x1p26;
+
+/// One side of a barrier.
+struct Stages {
+  static constexpr Stages compute() noexcept {
+    return {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+  }
+  static constexpr Stages copying() noexcept {
+    return {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+  }
+  static constexpr Stages host() noexcept { return {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT, 0}; }
+  static constexpr Stages either() noexcept { return compute() | copying(); }
+
+  constexpr Stages operator|(const Stages& other) const noexcept {
+    return {stages | other.stages, reads | other.reads, writes | other.writes};
+  }
+
+  VkPipelineStageFlags stages = 0;
+  VkAccessFlags reads = 0;
+  VkAccessFlags writes = 0;
+};
+
+/// Command buffers of the device's queue family, which live as long as this.
+class CommandPool {
+ public:
+  explicit CommandPool(const Context& context);
+
+  VkCommandBuffer allocate();
+
+ private:
+  const Context& context_;
+  OwnedCommandPool pool_;
+};
+
+/// Writes commands into one command buffer at a time. Their order is the caller's to ensure.
+class Encoder {
+ public:
+  explicit Encoder(const Context& context) : context_(context), vk_(context.vk) {}
+
+  void begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
+  /// If each barrier's first side holds the second of the one before, the chain orders any two commands.
+  void write_barrier(const Stages& from, const Stages& to);
+  /// A copy of the spilled ones, whose address the dispatch is then given.
+  void write_parameters(const Dispatch& dispatch, const Place& to);
+  void write(const Dispatch& dispatch, backend::Address parameters);
+  void write(const Transfer& transfer);
+  void write(const Filling& filling);
+  void write_timestamp(VkQueryPool pool, std::uint32_t index);
+  void end();
+
+ private:
+  void fill_row(const Filling& filling, VkDeviceSize start);
+  void dispatch_in_parts(const Dispatch& dispatch);
+  void push(const Dispatch& dispatch, std::uint32_t offset, std::uint32_t bytes, const void* values);
+
+  const Context& context_;
+  const Table& vk_;
+  VkCommandBuffer buffer_ = VK_NULL_HANDLE;
+  VkPipeline bound_ = VK_NULL_HANDLE;
+};
+
+}  // namespace gantry::vulkan
