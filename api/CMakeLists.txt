@@ -4,8 +4,8 @@ add_library(gantry_core OBJECT
   src/fill.cpp src/graph.cpp src/graph_loop.cpp src/handle.cpp src/heap.cpp src/kernel.cpp src/launch.cpp src/ledger.cpp
   src/link.cpp src/log.cpp src/module.cpp src/module_lints.cpp src/open.cpp src/peers.cpp src/reclaim.cpp
   src/registration.cpp src/shared_memory.cpp src/side.cpp src/signature.cpp src/spelling.cpp src/staging.cpp
-  src/stream.cpp src/stream_capture.cpp src/stream_state.cpp src/transfer.cpp src/unified.cpp src/vendors.cpp
-  src/views.cpp src/virtual_memory.cpp src/workers.cpp)
+  src/stream.cpp src/stream_capture.cpp src/stream_state.cpp src/texture.cpp src/texture_copy.cpp src/transfer.cpp
+  src/unified.cpp src/vendors.cpp src/views.cpp src/virtual_memory.cpp src/workers.cpp)
 target_include_directories(gantry_core PUBLIC include)
 target_link_libraries(gantry_core PUBLIC gantry_compile)
 

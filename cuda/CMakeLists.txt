@@ -5,7 +5,7 @@ target_include_directories(gantry_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIR
 target_compile_definitions(gantry_nvrtc PRIVATE GANTRY_BUILT_WITH_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 target_link_libraries(gantry_nvrtc PUBLIC gantry_driver)
 
-gantry_add_backend(cuda graphs.cpp jit.cpp launch.cpp linker.cpp module.cpp plugin.cpp vendor.cpp)
+gantry_add_backend(cuda graphs.cpp jit.cpp launch.cpp linker.cpp module.cpp plugin.cpp textures.cpp vendor.cpp)
 target_include_directories(gantry_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${GANTRY_NVRTC_INCLUDE_DIR}")
 target_link_libraries(gantry_cuda PRIVATE gantry_nvrtc)
 add_dependencies(gantry_cuda gantry_device_headers)

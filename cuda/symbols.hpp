@@ -116,6 +116,15 @@
   X(can_access_peer, cuDeviceCanAccessPeer, 4000)                            \
   X(enable_peer, cuCtxEnablePeerAccess, 4000)                                \
   X(disable_peer, cuCtxDisablePeerAccess, 4000)                              \
+  X(array_create, cuArray3DCreate, 3020)                                     \
+  X(array_destroy, cuArrayDestroy, 2000)                                     \
+  X(mipmap_create, cuMipmappedArrayCreate, 5000)                             \
+  X(mipmap_level, cuMipmappedArrayGetLevel, 5000)                            \
+  X(mipmap_destroy, cuMipmappedArrayDestroy, 5000)                           \
+  X(texture_create, cuTexObjectCreate, 5000)                                 \
+  X(texture_destroy, cuTexObjectDestroy, 5000)                               \
+  X(surface_create, cuSurfObjectCreate, 5000)                                \
+  X(surface_destroy, cuSurfObjectDestroy, 5000)                              \
   X(link_create, cuLinkCreate, 6050)                                         \
   X(link_add, cuLinkAddData, 6050)                                           \
   X(link_complete, cuLinkComplete, 5050)                                     \

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/contract/device.hpp"
 #include "backends/driver/attributes.hpp"
@@ -39,6 +41,12 @@ struct Vendor {
   using Access = CUmemAccessDesc;
   using MemoryTicket = CUipcMemHandle;
   using EventTicket = CUipcEventHandle;
+  using Array = CUarray;
+  using ArrayDescription = CUDA_ARRAY3D_DESCRIPTOR;
+  using Resource = CUDA_RESOURCE_DESC;
+  using Sampling = CUDA_TEXTURE_DESC;
+  using Texture = CUtexObject;
+  using Surface = CUsurfObject;
   using NativeStream = driver::NativeStream<Vendor>;
 
   static constexpr Result success = CUDA_SUCCESS;
@@ -166,6 +174,9 @@ struct Vendor {
   static Result set_copy(Context context, GraphExec executable, Node node, Node from,
                          const backend::Copy* run) noexcept;
   static Result set_fill(Context context, GraphExec executable, Node node, Node from) noexcept;
+  static std::optional<TextureLimits> texture_limits(CUdevice device, std::vector<Feature>& features);
+  static Result create_surface(Surface* surface, Array array) noexcept;
+  static Result copy_texels(const backend::TexelCopy& copy, Array from, Array to, Stream stream) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context context, Stream stream);
   static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,

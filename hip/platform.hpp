@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <gantry/texture_options.hpp>
 
 #include "backends/contract/cache.hpp"
 #include "backends/contract/compiler.hpp"
@@ -28,6 +31,9 @@ Runtime load_runtime();
 
 /// Sets the UUID, the architecture, and the limits that are the platform's.
 void complete(DeviceProperties& properties, int device);
+
+/// As backends/driver/calls.hpp says.
+std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& features);
 
 /// As in `backend::Device`.
 int rate(std::string_view architecture, const DeviceProperties& device) noexcept;

@@ -108,6 +108,16 @@
   X(can_access_peer, hipDeviceCanAccessPeer)                             \
   X(enable_peer, hipDeviceEnablePeerAccess)                              \
   X(disable_peer, hipDeviceDisablePeerAccess)                            \
+  X(array_create, hipArray3DCreate)                                      \
+  X(array_destroy, hipArrayDestroy)                                      \
+  X(mipmap_create, hipMipmappedArrayCreate)                              \
+  X(mipmap_level, hipMipmappedArrayGetLevel)                             \
+  X(mipmap_destroy, hipMipmappedArrayDestroy)                            \
+  X(texture_create, hipTexObjectCreate)                                  \
+  X(texture_destroy, hipTexObjectDestroy)                                \
+  X(surface_create, hipCreateSurfaceObject)                              \
+  X(surface_destroy, hipDestroySurfaceObject)                            \
+  X(copy_box, hipMemcpy3DAsync)                                          \
   X(launch_cooperative_kernel, hipModuleLaunchCooperativeKernel)
 // clang-format on
 

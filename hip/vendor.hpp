@@ -2,8 +2,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/contract/device.hpp"
 #include "backends/driver/attributes.hpp"
@@ -39,6 +41,12 @@ struct Vendor {
   using Access = hipMemAccessDesc;
   using MemoryTicket = hipIpcMemHandle_t;
   using EventTicket = hipIpcEventHandle_t;
+  using Array = decltype(HIP_RESOURCE_DESC().res.array.hArray);
+  using ArrayDescription = HIP_ARRAY3D_DESCRIPTOR;
+  using Resource = HIP_RESOURCE_DESC;
+  using Sampling = HIP_TEXTURE_DESC;
+  using Texture = hipTextureObject_t;
+  using Surface = hipSurfaceObject_t;
   using NativeStream = hip::NativeStream;
 
   static constexpr Result success = hipSuccess;
@@ -159,6 +167,9 @@ struct Vendor {
   static int rate(std::string_view architecture, const DeviceProperties& device) noexcept {
     return platform::rate(architecture, device);
   }
+  static std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& features) {
+    return platform::texture_limits(device, features);
+  }
   static bool prints(const backend::Code& code) noexcept { return platform::prints(code); }
   static std::unique_ptr<backend::Linker> linker(Context context, const DeviceProperties& /*device*/) {
     return platform::linker(context);
@@ -176,6 +187,8 @@ struct Vendor {
   static Result set_copy(Context context, GraphExec executable, Node node, Node from,
                          const backend::Copy* run) noexcept;
   static Result set_fill(Context context, GraphExec executable, Node node, Node from) noexcept;
+  static Result create_surface(Surface* surface, Array array) noexcept;
+  static Result copy_texels(const backend::TexelCopy& copy, Array from, Array to, Stream stream) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context device, Stream stream);
   static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,

@@ -90,6 +90,7 @@ Translation compile(const syntax::Module& module, const Signature& signature, co
   layout.shared_bytes =
       round_up(kernel.shared_bytes, width(kernel.shared_cell) / 8) + round_up(kernel.scratch_bytes, 8);
   layout.local_bytes = kernel.local_bytes;
+  layout.uses_textures = kernel.has(ir::is_of_image);
   layout.has_loops = std::ranges::count(kernel.blocks, ir::Exit::loop, &ir::Block::exit) != 0;
   return {spirv::emit(kernel, signature.symbol, target, module), layout};
 }

@@ -48,6 +48,8 @@ struct Target {
   std::uint32_t push_bytes = 128;
   /// Whether the SPIR-V names the source line of each instruction.
   bool line_info = false;
+  /// Whether it has the table of texture_handle.hpp.
+  bool textures = true;
 };
 
 /// What a translation is specialised for.
@@ -97,6 +99,8 @@ struct Layout {
   /// The pipeline must ask for full subgroups of 32, and for maximal reconvergence.
   bool uses_subgroups = false;
   bool has_loops = false;
+  /// The table of texture_handle.hpp must be bound.
+  bool uses_textures = false;
 };
 
 struct Translation {

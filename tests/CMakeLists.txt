@@ -95,6 +95,7 @@ add_subdirectory(lints)
 add_subdirectory(math)
 add_subdirectory(printing)
 add_subdirectory(ptx)
+add_subdirectory(textures)
 
 add_executable(gantry-unit-tests unit/api_test.cpp unit/box_test.cpp unit/bundle_test.cpp unit/cache_test.cpp
                unit/format_test.cpp unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/signature_test.cpp)

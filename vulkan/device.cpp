@@ -10,6 +10,7 @@
 #include "vulkan/sparse.hpp"
 #include "vulkan/spirv_module.hpp"
 #include "vulkan/stream.hpp"
+#include "vulkan/textures.hpp"
 #include "vulkan/translator.hpp"
 
 namespace gantry::vulkan {
@@ -54,6 +55,8 @@ class Device final : public backend::Device {
     if (runs_ptx(services_.context)) capabilities_.formats.push_back(ModuleFormat::ptx);
     if (services_.context.allows(spv::CapabilityFloat64)) capabilities_.features.push_back(Feature::double_precision);
     if (adapter.queues.timestampValidBits != 0) capabilities_.features.push_back(Feature::event_timing);
+    if (textures_)
+      capabilities_.features.insert(capabilities_.features.end(), {Feature::address_mode_per_axis, Feature::mipmaps});
     if (services_.context.loops_are_safe) capabilities_.features.push_back(Feature::kernel_loops);
   }
 
@@ -97,6 +100,7 @@ class Device final : public backend::Device {
   backend::EventSharing* event_sharing() noexcept override { return event_sharing_.get(); }
   backend::Linker* linker() noexcept override { return runs_ptx(services_.context) ? &linker_ : nullptr; }
   backend::MemorySharing* memory_sharing() noexcept override { return memory_sharing_.get(); }
+  backend::Textures* textures() noexcept override { return textures_.get(); }
   backend::VirtualMemory* virtual_memory() noexcept override { return virtual_memory_.get(); }
   backend::HostRegistration* host_registration() noexcept override {
     return services_.context.adapter.import_alignment != 0 ? &host_registration_ : nullptr;
@@ -107,6 +111,7 @@ class Device final : public backend::Device {
   HostRegistration host_registration_{services_.allocator};
   const std::unique_ptr<backend::EventSharing> event_sharing_ = vulkan::event_sharing(services_);
   const std::unique_ptr<backend::MemorySharing> memory_sharing_ = vulkan::memory_sharing(services_);
+  const std::unique_ptr<backend::Textures> textures_ = vulkan::textures(services_);
   const std::unique_ptr<backend::VirtualMemory> virtual_memory_ = vulkan::virtual_memory(services_);
   Linker linker_;
   backend::Capabilities capabilities_;

@@ -37,6 +37,11 @@ double work_of(const Transfer& transfer) noexcept {
 
 double work_of(const Filling& filling) noexcept { return work_of_rows(filling.bytes, filling.rows); }
 
+double work_of(const ImageTransfer& transfer) noexcept {
+  const Extent& extent = transfer.extent;
+  return static_cast<double>(extent.width * extent.height * extent.depth * transfer.texel_bytes) / 4;
+}
+
 CommandPool::CommandPool(const Context& context)
     : context_(context), pool_(context, pool_info(context), "creating a command pool") {}
 
@@ -55,6 +60,7 @@ void Encoder::begin(VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
   check(vk_.vkBeginCommandBuffer(buffer, &info), "beginning a command buffer");
   buffer_ = buffer;
   bound_ = VK_NULL_HANDLE;
+  has_textures_ = false;
 }
 
 void Encoder::write_barrier(const Stages& from, const Stages& to) {
@@ -80,6 +86,10 @@ void Encoder::write(const Dispatch& dispatch, backend::Address parameters) {
   }
   if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
     vk_.vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.pipeline);
+  }
+  if (dispatch.textures != VK_NULL_HANDLE && !std::exchange(has_textures_, true)) {
+    vk_.vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.layout, 0, 1, &dispatch.textures, 0,
+                                nullptr);
   }
   push(dispatch, pushed, dispatch.push_bytes - pushed, dispatch.push.data() + pushed);
   if (dispatch.in_parts) [[unlikely]] {
@@ -137,6 +147,47 @@ void Encoder::fill_row(const Filling& filling, VkDeviceSize start) {
   add_edge(start, words_start);
   add_edge(words_end, end);
   if (count != 0) vk_.vkCmdCopyBuffer(buffer_, filling.byte_values.buffer, filling.to.buffer, count, edges.data());
+}
+
+void Encoder::write(const ImageTransfer& transfer) {
+  const auto& [from, to, extent, texel_bytes] = transfer;
+  const ImageTransfer::Side& image = from.image != VK_NULL_HANDLE ? from : to;
+  const auto narrow = [](std::size_t count) { return static_cast<std::uint32_t>(count); };
+  const auto layers_of = [&](const ImageTransfer::Side& side) -> VkImageSubresourceLayers {
+    return {VK_IMAGE_ASPECT_COLOR_BIT, side.level, side.is_volume ? 0 : narrow(side.first.z),
+            side.is_volume ? 1 : narrow(transfer.extent.depth)};
+  };
+  const auto offset_of = [](const ImageTransfer::Side& side) -> VkOffset3D {
+    return {static_cast<int>(side.first.x), static_cast<int>(side.first.y),
+            side.is_volume ? static_cast<int>(side.first.z) : 0};
+  };
+  const VkExtent3D size{narrow(extent.width), narrow(extent.height), image.is_volume ? narrow(extent.depth) : 1};
+  constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+  if (from.image != VK_NULL_HANDLE && to.image != VK_NULL_HANDLE) {
+    const VkImageCopy region{layers_of(from), offset_of(from), layers_of(to), offset_of(to), size};
+    vk_.vkCmdCopyImage(buffer_, from.image, general, to.image, general, 1, &region);
+    return;
+  }
+  const ImageTransfer::Side& rows = &image == &from ? to : from;
+  const auto [row, slice] = rows.pitches;
+  const VkBufferImageCopy region{rows.buffer.offset, narrow(row / texel_bytes), narrow(slice / row),
+                                 layers_of(image),   offset_of(image),          size};
+  if (&image == &from) {
+    vk_.vkCmdCopyImageToBuffer(buffer_, image.image, general, rows.buffer.buffer, 1, &region);
+  } else {
+    vk_.vkCmdCopyBufferToImage(buffer_, rows.buffer.buffer, image.image, general, 1, &region);
+  }
+}
+
+void Encoder::write(const ImagePreparation& preparation) {
+  constexpr Stages any = Stages::either();
+  auto barrier = make<VkImageMemoryBarrier>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER);
+  barrier.dstAccessMask = any.reads | any.writes;
+  barrier.newLayout = VK_IMAGE_LAYOUT_GENERAL;
+  barrier.srcQueueFamilyIndex = barrier.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED;
+  barrier.image = preparation.image;
+  barrier.subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS};
+  vk_.vkCmdPipelineBarrier(buffer_, any.stages, any.stages, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
 
 void Encoder::write_timestamp(VkQueryPool pool, std::uint32_t index) {

@@ -19,6 +19,8 @@ namespace gantry::vulkan {
 struct Dispatch {
   VkPipeline pipeline;
   VkPipelineLayout layout;
+  /// Null unless the kernel uses textures.
+  VkDescriptorSet textures;
   Dim3 grid;
   std::uint32_t block_threads;
   /// Whether the grid is past the device's limit, and the pipeline takes `GridPart` after the parameters.
@@ -44,6 +46,33 @@ struct Transfer {
   friend bool operator==(const Transfer&, const Transfer&) noexcept = default;
 };
 
+/// As `backend::TexelCopy`.
+struct ImageTransfer {
+  struct Side {
+    VkImage image = VK_NULL_HANDLE;
+    /// Otherwise z counts layers.
+    bool is_volume = false;
+    std::uint32_t level = 0;
+    Position first{};
+    Place buffer{};
+    Pitches pitches{};
+
+    friend bool operator==(const Side&, const Side&) noexcept = default;
+  };
+
+  Side from;
+  Side to;
+  Extent extent;
+  std::size_t texel_bytes;
+
+  friend bool operator==(const ImageTransfer&, const ImageTransfer&) noexcept = default;
+};
+
+/// Gives a new image the layout that it keeps.
+struct ImagePreparation {
+  VkImage image;
+};
+
 struct Filling {
   Place to;
   std::size_t bytes;
@@ -62,6 +91,8 @@ inline double work_of(const Dispatch& dispatch) noexcept {
 }
 double work_of(const Transfer& transfer) noexcept;
 double work_of(const Filling& filling) noexcept;
+double work_of(const ImageTransfer& transfer) noexcept;
+inline double work_of(const ImagePreparation& /*preparation*/) noexcept { return 0; }
 
 /// Enough that a submission should end. Some drivers reset a device on which one runs for two seconds, and beside this
 /// much work another submission costs nothing.
@@ -112,6 +143,8 @@ class Encoder {
   void write(const Dispatch& dispatch, backend::Address parameters);
   void write(const Transfer& transfer);
   void write(const Filling& filling);
+  void write(const ImageTransfer& transfer);
+  void write(const ImagePreparation& preparation);
   void write_timestamp(VkQueryPool pool, std::uint32_t index);
   void end();
 
@@ -124,6 +157,7 @@ class Encoder {
   const Table& vk_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   VkPipeline bound_ = VK_NULL_HANDLE;
+  bool has_textures_ = false;
 };
 
 }  // namespace gantry::vulkan

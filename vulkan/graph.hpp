@@ -14,7 +14,7 @@ namespace gantry::vulkan {
 
 struct Services;
 
-using Command = std::variant<Dispatch, Transfer, Filling, backend::HostCall>;
+using Command = std::variant<Dispatch, Transfer, ImageTransfer, Filling, backend::HostCall>;
 
 struct Node {
   NodeKind kind() const noexcept;

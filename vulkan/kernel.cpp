@@ -14,9 +14,12 @@ namespace {
 constexpr std::uint32_t usual_block_threads = 256;
 constexpr std::size_t shared_granularity = 256;
 
-OwnedLayout create_layout(const Context& context) {
+OwnedLayout create_layout(const Context& context, const TextureTable* textures) {
+  VkDescriptorSetLayout table = textures != nullptr ? textures->layout() : VK_NULL_HANDLE;
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, context.adapter.push_bytes};
   auto info = make<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  info.setLayoutCount = textures != nullptr ? 1 : 0;
+  info.pSetLayouts = &table;
   info.pushConstantRangeCount = 1;
   info.pPushConstantRanges = &range;
   return {context, info, "creating a pipeline layout"};
@@ -27,14 +30,15 @@ OwnedLayout create_layout(const Context& context) {
 Kernel::Kernel(const Context& context, std::string entry, const std::string& module)
     : context_(context),
       entry_(std::move(entry)),
-      label_(text::join("kernel '", text::demangled(entry_), "' in '", module, '\'')),
-      layout_(create_layout(context)) {
+      label_(text::join("kernel '", text::demangled(entry_), "' in '", module, '\'')) {
   info_.max_block_threads = context.adapter.properties.limits.max_block_threads;
   info_.suggested_block_threads = std::min(usual_block_threads, info_.max_block_threads);
 }
 
-Kernel::Variant::Variant(const Context& context, VkPipeline created, const Program& program)
-    : pipeline(context, created),
+Kernel::Variant::Variant(const Kernel& kernel, const Program& program, VkPipelineCreateFlags flags)
+    : layout(create_layout(kernel.context_, program.textures)),
+      textures(program.textures != nullptr ? program.textures->set() : VK_NULL_HANDLE),
+      pipeline(kernel.context_, kernel.create_pipeline(program, layout.get(), flags)),
       push_bytes(program.push_bytes),
       spilled_bytes(program.spilled_bytes),
       push_ending(program.push_ending) {}
@@ -55,10 +59,10 @@ std::optional<std::uint32_t> Kernel::count_registers() const {
   const std::uint32_t y = std::max(fixed.y, 1U);
   const std::uint32_t z = std::max(fixed.z, 1U);
   const std::uint32_t x = fixed.x != 0 ? fixed.x : std::max(info_.suggested_block_threads / y / z, 1U);
-  const OwnedPipeline pipeline(context_, create_pipeline(specialize({{x, y, z}, dynamic_shared_for(0), false}),
-                                                         VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR));
+  const Variant variant(*this, specialize({{x, y, z}, dynamic_shared_for(0), false}),
+                        VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
   auto executable = make<VkPipelineExecutableInfoKHR>(VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR);
-  executable.pipeline = pipeline.get();
+  executable.pipeline = variant.pipeline.get();
   std::uint32_t count = 64;
   std::vector statistics(count,
                          make<VkPipelineExecutableStatisticKHR>(VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR));
@@ -102,7 +106,8 @@ void Kernel::prepare(const backend::Launch& launch, Dispatch& dispatch, Spill& s
   const Variant& variant = entry->second;
 
   dispatch.pipeline = variant.pipeline.get();
-  dispatch.layout = layout_.get();
+  dispatch.layout = variant.layout.get();
+  dispatch.textures = variant.textures;
   dispatch.grid = launch.grid;
   dispatch.block_threads = launch.block.x * launch.block.y * launch.block.z;
   dispatch.in_parts = shape.in_parts;
@@ -129,18 +134,17 @@ const Kernel::Variants::value_type& Kernel::find_variant(const Shape& shape) con
   if (found == variants_.end()) {
     // Compiling takes long, and other threads may be launching other shapes.
     lock.unlock();
-    const Program program = specialize(shape);
-    VkPipeline pipeline = create_pipeline(program);
+    Variants made;
+    made.try_emplace(shape, *this, specialize(shape));
     lock.lock();
-    const auto [entry, added] = variants_.try_emplace(shape, context_, pipeline, program);
-    if (!added) context_.vk.vkDestroyPipeline(context_.device, pipeline, nullptr);
-    found = entry;
+    variants_.merge(made);
+    found = variants_.find(shape);
   }
   latest_.store(&*found, std::memory_order_release);
   return *found;
 }
 
-VkPipeline Kernel::create_pipeline(const Program& program, VkPipelineCreateFlags flags) const {
+VkPipeline Kernel::create_pipeline(const Program& program, VkPipelineLayout layout, VkPipelineCreateFlags flags) const {
   auto shader_info = make<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   shader_info.codeSize = program.spirv.size() * sizeof(std::uint32_t);
   shader_info.pCode = program.spirv.data();
@@ -161,7 +165,7 @@ VkPipeline Kernel::create_pipeline(const Program& program, VkPipelineCreateFlags
   info.stage.pName = entry_.c_str();
   info.stage.pSpecializationInfo = &specialization;
   info.flags = flags;
-  info.layout = layout_.get();
+  info.layout = layout;
   auto subgroups = make<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
   if (program.on_subgroups) {

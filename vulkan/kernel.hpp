@@ -16,6 +16,7 @@
 #include "vulkan/context.hpp"
 #include "vulkan/encoder.hpp"
 #include "vulkan/spirv.hpp"
+#include "vulkan/texture_table.hpp"
 
 namespace gantry::vulkan {
 
@@ -57,6 +58,8 @@ class Kernel : public backend::Kernel {
     std::uint32_t spilled_bytes = 0;
     /// What the push constants end with at every launch.
     std::vector<std::byte> push_ending{};
+    /// Null if it uses none.
+    const TextureTable* textures = nullptr;
   };
 
   Kernel(const Context& context, std::string entry, const std::string& module);
@@ -83,8 +86,10 @@ class Kernel : public backend::Kernel {
 
  private:
   struct Variant {
-    Variant(const Context& context, VkPipeline created, const Program& program);
+    Variant(const Kernel& kernel, const Program& program, VkPipelineCreateFlags flags = 0);
 
+    OwnedLayout layout;
+    VkDescriptorSet textures;
     OwnedPipeline pipeline;
     std::uint32_t push_bytes;
     std::uint32_t spilled_bytes;
@@ -95,10 +100,9 @@ class Kernel : public backend::Kernel {
 
   std::uint32_t dynamic_shared_for(std::size_t asked) const;
   const Variants::value_type& find_variant(const Shape& shape) const;
-  VkPipeline create_pipeline(const Program& program, VkPipelineCreateFlags flags = 0) const;
+  VkPipeline create_pipeline(const Program& program, VkPipelineLayout layout, VkPipelineCreateFlags flags) const;
   std::optional<std::uint32_t> count_registers() const;
 
-  OwnedLayout layout_;
   mutable std::mutex mutex_;
   mutable Variants variants_;
   /// Asked for once, since that compiles the kernel.

@@ -21,7 +21,8 @@ class PtxKernel final : public Kernel {
       : Kernel(services.context, symbol, module),
         translator_(translator),
         variables_(variables),
-        reports_(services.reports) {
+        reports_(services.reports),
+        textures_(services.textures) {
     const ptx::Signature& signature = translator.module().kernel(symbol);
     check_parameters(signature.parameter_bytes, most_parameter_bytes);
     parameter_bytes_ = static_cast<std::uint32_t>(round_up(std::max<std::size_t>(signature.parameter_bytes, 1), 4));
@@ -76,7 +77,8 @@ class PtxKernel final : public Kernel {
             layout.uses_subgroups,
             layout.push_bytes,
             layout.parameters_in_memory ? parameter_bytes_ : 0,
-            push_ending_for(layout)};
+            push_ending_for(layout),
+            layout.uses_textures ? &textures_.get(context_) : nullptr};
   }
 
   std::vector<std::byte> push_ending_for(const ptx::Layout& layout) const {
@@ -96,6 +98,7 @@ class PtxKernel final : public Kernel {
   const Translator& translator_;
   const backend::Address variables_;
   Reports& reports_;
+  Lazy<TextureTable>& textures_;
   mutable Lazy<Reports::Reporter> reporter_;
   std::uint32_t parameter_bytes_ = 0;
 };

@@ -69,6 +69,14 @@ Status Stream::copy(const backend::Copy& copy) noexcept {
   });
 }
 
+Status Stream::copy(const ImageTransfer& transfer) noexcept {
+  return guarded([&] { enqueue(transfer); });
+}
+
+Status Stream::prepare(VkImage image) noexcept {
+  return guarded([&] { record_in_batch(ImagePreparation{image}); });
+}
+
 Status Stream::fill(const backend::Fill& fill) noexcept {
   const Allocator& memory = services_.allocator;
   return guarded([&] {
@@ -195,8 +203,13 @@ template <class Command>
 void Stream::enqueue(const Command& command) {
   if (cursor_.graph != nullptr) [[unlikely]] {
     cursor_.add(command);
-    return;
+  } else {
+    record_in_batch(command);
   }
+}
+
+template <class Command>
+void Stream::record_in_batch(const Command& command) {
   Lock lock(mutex_);
   if (open_.buffer != VK_NULL_HANDLE) [[likely]] {
     recorder_.record(command);

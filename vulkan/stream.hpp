@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "backends/contract/stream.hpp"
+#include "base/lazy.hpp"
 #include "vulkan/event.hpp"
 #include "vulkan/graph.hpp"
 #include "vulkan/memory.hpp"
 #include "vulkan/recorder.hpp"
 #include "vulkan/reports.hpp"
 #include "vulkan/scheduler.hpp"
+#include "vulkan/texture_table.hpp"
 
 namespace gantry::vulkan {
 
@@ -24,6 +26,7 @@ struct Services {
   Timestamps timestamps{context};
   std::unique_ptr<backend::Memory> byte_values;
   Reports reports;
+  Lazy<TextureTable> textures;
   Scheduler scheduler{context, reports};
 };
 
@@ -55,6 +58,10 @@ class Stream final : public backend::Stream {
   Status follow(backend::CapturePoint& point) noexcept override;
   void leave_capture() noexcept override { cursor_ = {}; }
 
+  Status copy(const ImageTransfer& transfer) noexcept;
+  /// Outside a capture.
+  Status prepare(VkImage image) noexcept;
+
  private:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -68,6 +75,8 @@ class Stream final : public backend::Stream {
 
   template <class Command>
   void enqueue(const Command& command);
+  template <class Command>
+  void record_in_batch(const Command& command);
   void record_shared(SharedRecords& records);
   SharedPoint flushed_tail();
 

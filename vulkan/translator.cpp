@@ -7,6 +7,7 @@
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
 #include "vulkan/reconvergence.hpp"
+#include "vulkan/texture_table.hpp"
 #include "vulkan/validate.hpp"
 
 namespace gantry::vulkan {
@@ -58,16 +59,17 @@ ptx::Target target_of(const Context& context, bool line_info) {
       .mesa = context.adapter.properties.driver.find("Mesa") != std::string::npos,
       .push_bytes = context.adapter.push_bytes,
       .line_info = line_info,
+      .textures = has_textures(context),
   };
 }
 
 /// The bindings stop compiling when a field is added that the keys lack.
 Digest key_of(const backend::Code& code, const ptx::Target& target) {
   static constexpr char in_this_library = 0;
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = target;
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = target;
   return Hasher()
       .add("translation", os::identity_of_library(&in_this_library), code.bytes, target.line_info ? code.name : "", a,
-           b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s)
+           b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t)
       .digest();
 }
 

@@ -58,12 +58,12 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
 [[gnu::noinline]] Block* allocate_uncached(DeviceState& device, const Source& source, std::size_t asked,
                                            Timeline* ordered_on) {
   const Pool pool = source.pool;
-  const std::size_t bytes = round_up(asked, backend::alignment);
+  const std::size_t bytes = round_up(asked, granule);
   // Without pooling the driver gets the exact size, so that a memory checker sees the smallest overrun.
   const std::size_t least = source.pooled ? bytes : asked;
   // Under a limit, one segment leaves room for the other tiers' segments.
-  const std::size_t most = std::min(device.properties.limits.max_allocation_bytes, device.ledger.room(pool) / 4) /
-                           backend::alignment * backend::alignment;
+  const std::size_t most =
+      std::min(device.properties.limits.max_allocation_bytes, device.ledger.room(pool) / 4) / granule * granule;
   const std::size_t roomy =
       source.pooled ? std::clamp(Heap::segment_size_for(bytes), least, std::max(least, most)) : least;
   const auto take = [&](Fit fit) { return source.pooled ? device.ledger.take(pool, bytes, ordered_on, fit) : nullptr; };
@@ -133,8 +133,7 @@ Pool pool_of(MemoryKind kind) {
 Block* allocate_block(DeviceState& device, const Source& source, std::size_t bytes, Timeline* ordered_on) {
   // The host may touch any other memory at once, so only this kind is reused in a stream's order.
   if (source.pool != Pool::device) ordered_on = nullptr;
-  Block* block =
-      source.pooled ? device.ledger.take(source.pool, round_up(bytes, backend::alignment), ordered_on) : nullptr;
+  Block* block = source.pooled ? device.ledger.take(source.pool, round_up(bytes, granule), ordered_on) : nullptr;
   return block != nullptr ? block : allocate_uncached(device, source, bytes, ordered_on);
 }
 

@@ -5,6 +5,7 @@
 #include "api/src/fill.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/stream_state.hpp"
+#include "api/src/texture_copy.hpp"
 #include "api/src/transfer.hpp"
 
 namespace gantry {
@@ -73,6 +74,18 @@ void Device::copy_and_wait(const Range& from, const Range& to, std::size_t size,
   enter(where, [&] {
     do_and_wait(usable(state_), after_streams, [&](StreamState& stream) { detail::copy(stream, from, to, size); });
   });
+}
+
+void Device::copy_texels_and_wait(const Elements& elements, const TextureRegion& region, bool to_array,
+                                  bool after_streams, Location where) const {
+  enter(where, [&] {
+    do_and_wait(usable(state_), after_streams,
+                [&](StreamState& stream) { copy_texels(stream, elements, region, to_array); });
+  });
+}
+
+void Device::copy(const TextureRegion& from, const TextureRegion& to, Location where) const {
+  enter(where, [&] { do_and_wait(usable(state_), true, [&](StreamState& stream) { copy_texels(stream, from, to); }); });
 }
 
 void Device::fill_and_wait(const Range& to, std::span<const std::byte> value, Location where) const {

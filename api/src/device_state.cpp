@@ -97,6 +97,7 @@ bool DeviceState::supports(Feature feature) const noexcept {
   if (feature == Feature::native_attributes) return driver->native_attributes() != nullptr;
   if (feature == Feature::native_streams) return driver->native_streams() != nullptr;
   if (feature == Feature::peer_access) return driver->peers() != nullptr;
+  if (feature == Feature::textures) return driver->textures() != nullptr;
   if (feature == Feature::virtual_memory) return driver->virtual_memory() != nullptr;
   return std::ranges::count(driver->capabilities().features, feature) != 0;
 }

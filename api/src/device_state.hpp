@@ -166,6 +166,13 @@ struct Access {
     return object;
   }
 
+  template <class Object>
+  static Object make_texture(const std::shared_ptr<const TextureState>& state, std::uint64_t handle) noexcept {
+    auto texture = make<Object>(state);
+    texture.handle_ = handle;
+    return texture;
+  }
+
   static Stream own(StreamState* state) noexcept {
     auto stream = make<Stream>(state);
     stream.owner_.reset(state);

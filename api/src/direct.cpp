@@ -1,6 +1,7 @@
 #include "api/src/direct.hpp"
 
 #include "api/src/callback.hpp"
+#include "api/src/texture_copy.hpp"
 
 namespace gantry::detail {
 namespace {
@@ -21,6 +22,10 @@ struct HostCopy {
 }  // namespace
 
 void copy_directly(StreamState& stream, const Side& from, const Side& to, const Box& box, const char* uncapturable) {
+  if (from.array != nullptr || to.array != nullptr) {
+    copy_texels_directly(stream, from, to, box, uncapturable);
+    return;
+  }
   const auto retain = [&](Retained& capture) {
     if (uncapturable != nullptr) StreamState::refuse_in_capture(uncapturable);
     capture.add(stream.device(), from.address);

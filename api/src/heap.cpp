@@ -17,7 +17,7 @@ struct Tier {
 };
 
 constexpr std::array<Tier, tier_count> tiers{
-    {{backend::alignment, 2 * mebibyte}, {512 * kibibyte, 32 * mebibyte}, {16 * mebibyte, 2 * mebibyte}}};
+    {{granule, 2 * mebibyte}, {512 * kibibyte, 32 * mebibyte}, {16 * mebibyte, 2 * mebibyte}}};
 
 /// How many blocks of a request's own bin are tried. Some of them may be too small, unlike those of any higher bin.
 constexpr int tries_in_own_bin = 8;

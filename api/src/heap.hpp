@@ -15,6 +15,9 @@
 
 namespace gantry::detail {
 
+/// Blocks are a multiple of this, which is the alignment that NVIDIA's GPUs want of a buffer under a texture.
+constexpr std::size_t granule = 2 * backend::alignment;
+
 struct Block;
 struct DeviceState;
 struct FreeList;

@@ -9,6 +9,7 @@
 #include "api/src/module_state.hpp"
 #include "api/src/peers.hpp"
 #include "api/src/stream_state.hpp"
+#include "api/src/texture_state.hpp"
 #include "base/arithmetic.hpp"
 
 namespace gantry {
@@ -147,7 +148,8 @@ backend::Address address_in(const void* argument) noexcept {
 }
 
 [[gnu::noinline]] void fill_in(NodeRecord& node, const std::shared_ptr<const KernelState>& kernel,
-                               const backend::Launch& launch, std::span<DeviceState* const> devices) {
+                               const backend::Launch& launch, std::span<DeviceState* const> devices,
+                               const TextureBase* const* textures) {
   node.manner = {launch.cooperative, launch.dependent, cluster_of(*kernel, launch)};
   node.kernel = kernel.get();
   node.grid = launch.grid;
@@ -155,13 +157,20 @@ backend::Address address_in(const void* argument) noexcept {
   node.retained.add(kernel);
   for (std::size_t i = 0; i < devices.size(); ++i) {
     if (devices[i] != nullptr) node.retained.add(*devices[i], address_in(launch.arguments[i]));
+    if (textures != nullptr && textures[i] != nullptr) node.retained.add(Access::state(*textures[i]));
+  }
+}
+
+void check_textures(const DeviceState& device, std::span<const TextureBase* const> textures) {
+  for (const TextureBase* texture : textures) {
+    if (texture != nullptr) device.require_own(&require(Access::state(*texture), "texture").device, "texture");
   }
 }
 
 }  // namespace
 
 void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                               std::span<DeviceState* const> devices) const {
+                               std::span<DeviceState* const> devices, const TextureBase* const* textures) const {
   enter(config.location, [&] {
     StreamState& stream = usable(state_);
     const KernelState& state = require(Access::state(kernel), "kernel");
@@ -170,6 +179,7 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
       if (devices[i] != nullptr && devices[i] != &stream.device()) [[unlikely]]
         admit_or_refuse(stream.device(), *devices[i], address_in(values[i]));
     }
+    if (textures != nullptr) check_textures(stream.device(), {textures, devices.size()});
 
     backend::Launch launch{*state.kernel, config.grid,        config.block,     config.shared_bytes,
                            values,        config.cooperative, config.dependent, config.cluster};
@@ -179,7 +189,7 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
 
     stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
       if (node != nullptr) [[unlikely]]
-        fill_in(*node, Access::state(kernel), launch, devices);
+        fill_in(*node, Access::state(kernel), launch, devices, textures);
       return target.launch(launch);
     });
   });
@@ -192,6 +202,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
   std::pmr::monotonic_buffer_resource stack(room.data(), room.size());
   std::pmr::vector<void*> values(arguments.size(), &stack);
   std::pmr::vector<DeviceState*> devices(arguments.size(), &stack);
+  std::pmr::vector<const TextureBase*> textures(arguments.size(), &stack);
   enter(config.location, [&] {
     const KernelState& state = require(Access::state(kernel), "kernel");
     std::pmr::vector<ParameterType> types(arguments.size(), &stack);
@@ -199,13 +210,14 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
       const auto& argument = Access::state(arguments[i]);
       values[i] = const_cast<char*>(argument.bytes.data());
       devices[i] = argument.device;
+      textures[i] = argument.texture;
       types[i] = argument.type;
       // Bytes may stand for anything of their size, a pointer too.
       if (argument.is_raw && i < state.parameters.size()) types[i].value.kind = state.parameters[i].value.kind;
     }
     check_arguments(state, types);
   });
-  launch_untyped(kernel, config, values.data(), devices);
+  launch_untyped(kernel, config, values.data(), devices, textures.data());
 }
 
 }  // namespace gantry

@@ -25,10 +25,17 @@ struct Side {
   /// Pageable or pinned, be it named by the host's pointer or by a view.
   bool in_host_memory = false;
   Pitches pitches{};
+  /// For texels, these stand in place of all the above. Here too, x counts bytes.
+  TextureArrayState* array = nullptr;
+  std::uint32_t level = 0;
+  Position first{};
 
-  bool is_pageable() const noexcept { return address == 0; }
+  bool is_pageable() const noexcept { return address == 0 && array == nullptr; }
 
   Side at(const Piece& piece) const noexcept {
+    if (array != nullptr)
+      return {
+          .array = array, .level = level, .first = {first.x + piece.byte, first.y + piece.row, first.z + piece.slice}};
     const std::size_t offset = piece.offset(pitches);
     return {host != nullptr ? host + offset : nullptr, is_pageable() ? 0 : address + offset, in_host_memory, pitches};
   }

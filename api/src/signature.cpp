@@ -77,6 +77,8 @@ bool differ(const ValueType& one, const ValueType& other) {
 bool agrees_with_source(std::string_view type, const ParameterType& given) {
   strip_qualifiers(type);
   const ValueType value = parse_value(type);
+  if (given.value.kind == Kind::handle)
+    return value.kind == Kind::unsigned_integer || type == "__hip_texture*" || type == "__hip_surface*";
   if (differ(value, given.value)) return false;
   if (!strip_suffix(type, "*")) {
     // These may be pointers all the same: to a function, to an array, or behind a name such as `T::pointer`.
@@ -84,28 +86,33 @@ bool agrees_with_source(std::string_view type, const ParameterType& given) {
            type.find("::") != std::string_view::npos;
   }
   const bool is_const = strip_qualifiers(type);
-  return given.value.kind == Kind::pointer && !differ(parse_value(type), given.pointee) &&
-         (is_const || !given.pointee_is_const);
+  // What a pointer to handles points to has as many names.
+  const bool agrees = given.pointee.kind == Kind::handle ? agrees_with_source(type, {given.pointee})
+                                                         : !differ(parse_value(type), given.pointee);
+  return given.value.kind == Kind::pointer && agrees && (is_const || !given.pointee_is_const);
 }
 
 struct KindRule {
   backend::ParameterKind kind;
   std::string_view text;
-  std::array<Kind, 2> takes;
+  std::array<Kind, 3> takes;
 };
 
 constexpr auto kind_rules = std::to_array<KindRule>({
-    {backend::ParameterKind::pointer, "a pointer", {Kind::pointer, Kind::pointer}},
+    {backend::ParameterKind::pointer, "a pointer", {Kind::pointer, Kind::handle}},
     {backend::ParameterKind::signed_integer, "a signed integer", {Kind::signed_integer, Kind::character}},
-    {backend::ParameterKind::unsigned_integer, "an unsigned integer", {Kind::unsigned_integer, Kind::boolean}},
+    {backend::ParameterKind::unsigned_integer,
+     "an unsigned integer",
+     {Kind::unsigned_integer, Kind::boolean, Kind::handle}},
     {backend::ParameterKind::unsigned_or_pointer,
      "an unsigned integer or a pointer",
-     {Kind::unsigned_integer, Kind::pointer}},
-    {backend::ParameterKind::floating, "a floating-point number", {Kind::floating, Kind::floating}},
+     {Kind::unsigned_integer, Kind::pointer, Kind::handle}},
+    {backend::ParameterKind::floating, "a floating-point number", {Kind::floating}},
 });
 
 std::string describe(const ValueType& type) {
   if (type.kind == Kind::pointer) return "a pointer";
+  if (type.kind == Kind::handle) return "a texture's or surface's handle";
   const auto* found = std::ranges::find_if(
       scalars, [&](const Spelling& scalar) { return scalar.type.kind == type.kind && scalar.type.size == type.size; });
   return found != scalars.end() ? std::string(found->text) : "another type";

@@ -15,6 +15,7 @@
 #include "backends/contract/sharing.hpp"
 #include "backends/contract/status.hpp"
 #include "backends/contract/stream.hpp"
+#include "backends/contract/textures.hpp"
 #include "backends/contract/virtual_memory.hpp"
 
 namespace gantry::backend {
@@ -88,6 +89,7 @@ class Device : public Object {
   virtual NativeAttributes* native_attributes() noexcept { return nullptr; }
   virtual NativeStreams* native_streams() noexcept { return nullptr; }
   virtual Peers* peers() noexcept { return nullptr; }
+  virtual Textures* textures() noexcept { return nullptr; }
   virtual VirtualMemory* virtual_memory() noexcept { return nullptr; }
 };
 

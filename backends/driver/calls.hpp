@@ -33,6 +33,9 @@
 //   node_dependencies(node, ...) lists them, as `api.graph_nodes` does a graph's nodes
 //   update(executable, ...)      gives the reason too, if the failure is a refusal
 //   set_copy(...), set_fill(...) give an executable's node the parameters of another graph's
+//   texture_limits(device, ...)  nothing if it has no textures; else it adds the features that go with them
+//   create_surface(...)          of an array
+//   copy_texels(copy, ...)       enqueues it, given the array of each side or null
 //   check_borrowed(...)          refuses a stream of another context
 //   rate(architecture, ...)      as in `backend::Device`
 //   allow_shared(function, ...)  raises its limit of dynamic shared memory

@@ -13,6 +13,7 @@
 #include "backends/driver/pools.hpp"
 #include "backends/driver/sharing.hpp"
 #include "backends/driver/stream.hpp"
+#include "backends/driver/textures.hpp"
 #include "backends/driver/virtual_memory.hpp"
 
 namespace gantry::driver {
@@ -56,6 +57,10 @@ class Device final : public backend::Device {
     if (EventSharing<Vendor>::is_offered()) event_sharing_.emplace(context);
     if (MemorySharing<Vendor>::is_offered()) memory_sharing_.emplace(context);
     if (Peers<Vendor>::is_offered()) peers_.emplace(handle, context);
+    if (Textures<Vendor>::is_offered()) {
+      if (const auto limits = Vendor::texture_limits(handle, capabilities_.features))
+        textures_.emplace(context, *limits);
+    }
     if (const std::size_t granularity = VirtualMemory<Vendor>::granularity_of(handle); granularity != 0)
       virtual_memory_.emplace(handle, context, granularity);
     if (has_all(api.stream_capture_into)) capabilities_.features.push_back(Feature::capture_into_graph);
@@ -110,6 +115,7 @@ class Device final : public backend::Device {
   backend::NativeAttributes* native_attributes() noexcept override { return offered(native_attributes_); }
   backend::NativeStreams* native_streams() noexcept override { return &native_streams_; }
   backend::Peers* peers() noexcept override { return offered(peers_); }
+  backend::Textures* textures() noexcept override { return offered(textures_); }
   backend::VirtualMemory* virtual_memory() noexcept override { return offered(virtual_memory_); }
 
  private:
@@ -130,6 +136,7 @@ class Device final : public backend::Device {
   std::optional<NativeAttributes<Vendor>> native_attributes_;
   NativeStreams<Vendor> native_streams_;
   std::optional<Peers<Vendor>> peers_;
+  std::optional<Textures<Vendor>> textures_;
   std::optional<VirtualMemory<Vendor>> virtual_memory_;
   Printing<Vendor> printing_;
 };

@@ -94,6 +94,29 @@ void complete(DeviceProperties& properties, int device) {
   if (properties.name.empty()) properties.name = "AMD " + properties.architecture;
 }
 
+// On Linux, ROCm has no mipmaps, and gives every axis the address mode of the first.
+std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& /*features*/) {
+  if (!driver::offers<Vendor>(device, hipDeviceAttributeImageSupport)) return std::nullopt;
+  const auto get = [&](hipDeviceAttribute_t which) { return driver::attribute<Vendor>(device, which); };
+  constexpr int layers = 2048;
+  constexpr std::size_t largest_texel = 16;
+  const std::size_t line = get(hipDeviceAttributeMaxTexture1DWidth);
+  const Extent plane{get(hipDeviceAttributeMaxTexture2DWidth), get(hipDeviceAttributeMaxTexture2DHeight)};
+  return TextureLimits{
+      .max_tex1d = {line},
+      .max_tex2d = plane,
+      .max_tex3d = {get(hipDeviceAttributeMaxTexture3DWidth), get(hipDeviceAttributeMaxTexture3DHeight),
+                    get(hipDeviceAttributeMaxTexture3DDepth)},
+      .max_tex1d_layered = {line, 1, layers},
+      .max_tex2d_layered = {plane.width, plane.height, layers},
+      // It tells this one in bytes, and refuses a buffer that reaches any of the limits.
+      .max_linear = get(hipDeviceAttributeMaxTexture1DLinear) / largest_texel - 1,
+      .max_pitched = {plane.width - 1, plane.height - 1},
+      .max_pitch_bytes = plane.width * largest_texel,
+      .alignment_bytes = get(hipDeviceAttributeTextureAlignment),
+      .pitch_alignment_bytes = get(hipDeviceAttributeTexturePitchAlignment)};
+}
+
 int rate(std::string_view architecture, const DeviceProperties& device) noexcept {
   return hip::rate(architecture, device.architecture);
 }

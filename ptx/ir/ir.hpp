@@ -101,6 +101,11 @@ enum class Op : std::uint8_t {
   atomic,
   fence,
   clock,
+  // Images. The first operand is the index in the table, and a texel is four values. A layer is the last coordinate.
+  sample,       ///< Level, coordinates.
+  fetch,        ///< From a buffer: the texel's index.
+  read_texel,   ///< Coordinates.
+  write_texel,  ///< Coordinates, texel.
   // Reports to the host.
   print,  ///< Format, arguments. Gives what `printf` returns.
   fail,   ///< The thread is about to exit. For an assertion: expression, file, line, function.
@@ -120,6 +125,7 @@ enum class Op : std::uint8_t {
 constexpr bool is_pure(Op op) noexcept { return op <= Op::builtin; }
 constexpr bool is_of_halves(Op op) noexcept { return op >= Op::widen_half && op <= Op::fma_halves; }
 constexpr bool is_access(Op op) noexcept { return op == Op::load || op == Op::store || op == Op::atomic; }
+constexpr bool is_of_image(Op op) noexcept { return op >= Op::sample && op <= Op::write_texel; }
 constexpr bool synchronizes(Op op) noexcept { return op >= Op::barrier; }
 constexpr bool is_barrier(Op op) noexcept { return op >= Op::barrier && op <= Op::barrier_any; }
 constexpr bool is_of_warp(Op op) noexcept { return op >= Op::warp_barrier; }
@@ -184,12 +190,22 @@ struct Access {
   bool block_scope = false;
 };
 
+enum class Geometry : std::uint8_t { plane, layers, volume };
+
+struct Image {
+  Geometry geometry = Geometry::plane;
+  bool is_signed = false;
+  /// Of a surface's texel.
+  std::uint8_t bytes = 0;
+};
+
 struct Instruction {
   Op op = Op::copy;
   std::vector<Value> results{};
   std::vector<Value> operands{};
   Access access{};
   Builtin builtin{};
+  Image image{};
   Position position{};
 };
 

@@ -26,6 +26,7 @@ std::span<const Rule> comparison_rules();
 std::span<const Rule> memory_rules();
 std::span<const Rule> sync_rules();
 std::span<const Rule> control_rules();
+std::span<const Rule> texture_rules();
 
 /// Refuses recursion, and a kernel that would be too long with its calls inlined, before any is.
 void check_calls(const syntax::Module& module, const syntax::Function& kernel);

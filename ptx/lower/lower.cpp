@@ -21,8 +21,8 @@ Rules gather(std::initializer_list<std::span<const Rule>> tables) {
 void lower_unguarded(Step& step) {
   static const Rules& for_floats = *new Rules(gather({float_rules()}));
   static const Rules& for_halves = *new Rules(gather({half_rules()}));
-  static const Rules& for_all = *new Rules(gather(
-      {integer_rules(), bit_rules(), move_rules(), comparison_rules(), memory_rules(), sync_rules(), control_rules()}));
+  static const Rules& for_all = *new Rules(gather({integer_rules(), bit_rules(), move_rules(), comparison_rules(),
+                                                   memory_rules(), sync_rules(), control_rules(), texture_rules()}));
   const std::string_view opcode = step.statement.opcode;
   const bool floats = opcode.find(".f32") != std::string_view::npos || opcode.find(".f64") != std::string_view::npos;
   const bool halves = opcode.find("f16") != std::string_view::npos;

@@ -99,6 +99,7 @@ void join_blocks(Kernel& kernel) {
 
 /// A strong load stays for its order, and the rest for their effect.
 bool is_removable(const Instruction& instruction) {
+  if (is_of_image(instruction.op)) return instruction.op != Op::write_texel;
   return is_pure(instruction.op) || (instruction.op == Op::load && instruction.access.sharing != Sharing::strong);
 }
 

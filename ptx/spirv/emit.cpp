@@ -49,6 +49,7 @@ void emit_exit(Emitter& out, const Block& block, const Words& labels) {
 
 auto* emitter_of(ir::Op op) {
   if (is_of_halves(op)) return emit_halves;
+  if (is_of_image(op)) return emit_image;
   if (is_access(op)) return emit_access;
   return is_pure(op) && op != ir::Op::builtin ? emit_arithmetic : emit_group;
 }

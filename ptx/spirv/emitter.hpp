@@ -56,6 +56,7 @@ class Emitter : public Writer {
 void emit_arithmetic(Emitter& out, const ir::Instruction& instruction);
 void emit_halves(Emitter& out, const ir::Instruction& instruction);
 void emit_access(Emitter& out, const ir::Instruction& instruction);
+void emit_image(Emitter& out, const ir::Instruction& instruction);
 /// Built-in values, fences, barriers and the operations of a subgroup.
 void emit_group(Emitter& out, const ir::Instruction& instruction);
 

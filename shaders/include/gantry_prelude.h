@@ -14,5 +14,6 @@
 #include <gantry_device/packed_integers.h>
 #include <gantry_device/printing.h>
 #include <gantry_device/qualifiers.h>
+#include <gantry_device/textures.h>
 #include <gantry_device/vector_types.h>
 #include <gantry_device/warp.h>

@@ -263,6 +263,7 @@ CUDA_TEST("an older driver than NVRTC works, and a function that it lacks turns 
   CHECK(without("cuMemMap").says("right; PTX refused; lacks: virtual_memory\n"));
   CHECK(without("cuLaunchCooperativeKernel").says("right; PTX refused; lacks: cooperative_launch\n"));
   CHECK(without("cuStreamBeginCaptureToGraph").says("right; PTX refused; lacks: capture_into_graph\n"));
+  CHECK(without("cuTexObjectCreate").says("right; PTX refused; lacks: address_mode_per_axis mipmaps textures\n"));
   const Outcome unreflective = without("cuKernelGetParamInfo");
   CHECK((unreflective.says("right; PTX refused; lacks: kernel_reflection\n") && unreflective.says("is not checked")));
   CHECK(without("cuLibraryLoadData").says("libcuda.so.1 lacks cuLibraryLoadData"));

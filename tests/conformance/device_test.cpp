@@ -89,6 +89,11 @@ DEVICE_TEST("a device has every feature and format that its backend and kind mus
   if (runs_nvidias_code(device))
     CHECK((device.supports(Feature::cooperative_launch) && device.supports(Feature::driver_pools) &&
            device.supports(Feature::capture_into_graph)));
+  // Some of AMD's GPUs have no texture units, and the lavapipe that cannot loop has no table for them.
+  if (!runs_amds_code(device) && device.supports(Feature::kernel_loops)) {
+    for (const Feature feature : {Feature::textures, Feature::mipmaps, Feature::address_mode_per_axis})
+      CHECK(device.supports(feature));
+  }
   for (const Feature feature : {Feature::cluster_launch, Feature::dependent_launch})
     CHECK(device.supports(feature) == (device.backend() == "cuda" && properties.compute_capability.major >= 9));
   if (runs_amds_code(device)) CHECK(device.supports(Feature::linking));

@@ -91,7 +91,7 @@ GRAPH_TEST("a graph keeps its buffers, pinned memory and module alive, and lets 
   step = {};
   check_after_steps(1);
   device.synchronize();
-  CHECK(device.pool_statistics().used_bytes == 12032);
+  CHECK(device.pool_statistics().used_bytes == 12288);
   CHECK(device.pool_statistics(gantry::MemoryKind::pinned).used_bytes == 0);
 }
 

@@ -209,7 +209,7 @@ GRAPH_TEST("a loop's graph is updated while its shape holds, made anew when that
   CHECK(outcomes == std::vector{instantiated, updated, instantiated, updated, ran_directly, updated, updated});
   check_after(salts);
   device.synchronize();
-  CHECK(device.pool_statistics().used_bytes == 3 * 12032);
+  CHECK(device.pool_statistics().used_bytes == 3 * 12288);
 }
 
 GRAPH_TEST("a loop inside a capture becomes part of it, and one whose body throws runs nothing") {

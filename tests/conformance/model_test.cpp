@@ -57,12 +57,25 @@ class Actor {
       void (Actor::*operation)(Slot&, Slot&);
     };
     static constexpr std::array choices{
-        Choice{25, &Actor::launch},     Choice{10, &Actor::copy},       Choice{5, &Actor::fill},
-        Choice{5, &Actor::upload},      Choice{8, &Actor::check_later}, Choice{2, &Actor::check_now},
-        Choice{14, &Actor::consume},    Choice{5, &Actor::drop},        Choice{3, &Actor::hand_over},
-        Choice{5, &Actor::stall},       Choice{2, &Actor::replay},      Choice{1, &Actor::replace_stream},
-        Choice{0.3, &Actor::housekeep}, Choice{4, &Actor::copy_box},    Choice{2, &Actor::fill_box},
-        Choice{2, &Actor::send},        Choice{0.5, &Actor::touch},     Choice{2, &Actor::update},
+        Choice{25, &Actor::launch},
+        Choice{10, &Actor::copy},
+        Choice{5, &Actor::fill},
+        Choice{5, &Actor::upload},
+        Choice{8, &Actor::check_later},
+        Choice{2, &Actor::check_now},
+        Choice{14, &Actor::consume},
+        Choice{5, &Actor::drop},
+        Choice{3, &Actor::hand_over},
+        Choice{5, &Actor::stall},
+        Choice{2, &Actor::replay},
+        Choice{1, &Actor::replace_stream},
+        Choice{0.3, &Actor::housekeep},
+        Choice{4, &Actor::copy_box},
+        Choice{2, &Actor::fill_box},
+        Choice{2, &Actor::send},
+        Choice{0.5, &Actor::touch},
+        Choice{2, &Actor::update},
+        Choice{0.5, &Actor::copy_through_array},
     };
     std::discrete_distribution<std::size_t> pick(
         choices.size(), 0, choices.size(), [](double at) { return choices[static_cast<std::size_t>(at)].weight; });
@@ -179,6 +192,18 @@ class Actor {
     const Rows to = rows_of(one, extent);
     const Rows from = rows_of(other, extent);
     stream_->copy(from.view, to.view);
+    for (std::size_t i = 0; i < to.view.size(); ++i) to[i] = from[i];
+  }
+
+  /// The array is destroyed at once.
+  void copy_through_array(Slot& one, Slot& other) {
+    if (!world_.device.supports(Feature::textures)) return;
+    const gantry::Extent extent = extent_for(std::min(one.model.size(), other.model.size()));
+    const Rows to = rows_of(one, extent);
+    const Rows from = rows_of(other, extent);
+    const gantry::TextureArray array = world_.device.allocate_array({{gantry::ChannelType::uint32}, extent});
+    stream_->copy(from.view, array);
+    stream_->copy(array, to.view);
     for (std::size_t i = 0; i < to.view.size(); ++i) to[i] = from[i];
   }
 

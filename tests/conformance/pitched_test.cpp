@@ -194,7 +194,7 @@ DEVICE_TEST("a graph replays pitched copies and fills, and keeps their buffers",
                                       })
                                       .instantiate();
   device.synchronize();
-  CHECK(device.pool_statistics().used_bytes == 256 + 3 * 256);
+  CHECK(device.pool_statistics().used_bytes == 512 + 2 * 512);
   stream.launch(graph);
   const std::uint32_t o = 0x01020304;
   CHECK(stream.download(result) ==

@@ -33,7 +33,7 @@ DEVICE_TEST("live buffers are aligned, and do not overlap", "[pool]") {
     const auto start = reinterpret_cast<std::uintptr_t>(buffer.data());
     CHECK((start % 256 == 0 && start >= end));
     end = start + buffer.size();
-    used += (buffer.size() + 255) / 256 * 256;
+    used += (buffer.size() + 511) / 512 * 512;
   }
   CHECK(device.pool_statistics().used_bytes == used);
 }

@@ -52,6 +52,7 @@ class Scenario {
     ask_of_a_module(first);
     if (device_.supports(Feature::virtual_memory)) use_virtual_memory(first);
     use_the_drivers_memory(first);
+    if (device_.supports(Feature::textures)) use_textures(first);
     if (compiles_ && device_.supports(Feature::linking)) link();
 
     const gantry::Graph graph = step([&] {
@@ -159,6 +160,18 @@ class Scenario {
     step([&] { first.launch(executable); });
   }
 
+  void use_textures(StreamRef stream) {
+    const Words words = noise(6, 6);
+    const gantry::TextureArrayOptions options{
+        {gantry::ChannelType::uint32}, {3, 2}, gantry::TextureShape::tex2d, 1, true};
+    const gantry::TextureArray array = step([&] { return device_.upload_array(words, options); });
+    const auto buffer = step([&] { return stream.upload(words); });
+    step([&] { return device_.create_texture(array); });
+    step([&] { return device_.create_texture(buffer, options.format); });
+    step([&] { return device_.create_surface(array); });
+    CHECK(step([&] { return stream.download<std::uint32_t>(array); }) == words);
+  }
+
   void use_virtual_memory(StreamRef stream) {
     const gantry::AddressRange range = step([&] { return device_.reserve_addresses(1); });
     const gantry::PhysicalMemory memory = step([&] { return device_.allocate_physical(1); });
@@ -252,7 +265,8 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
     const std::size_t reports = attempt.errors.size() + logged.size();
     const bool creates = call == "allocate" || call == "load" || call == "find_kernel" || call == "instantiate" ||
                          call == "create_stream" || call == "pin" || call == "create" || call == "link" ||
-                         call == "map" || call == "open_pool" || call == "reserve";
+                         call == "map" || call == "open_pool" || call == "reserve" || call == "create_array" ||
+                         call == "create_surface" || call.starts_with("sample_");
     REQUIRE((code != out_of_memory ? reports == 1 : reports <= (creates ? 0 : 1)));
     for (const std::string& message : logged) CHECK(message.find(call + " failed (INJECTED") != std::string::npos);
     for (const gantry::Error& error : attempt.errors) {
@@ -282,6 +296,11 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
                                       {"map", Feature::virtual_memory},
                                       {"unmap", Feature::virtual_memory},
                                       {"reserve", Feature::virtual_memory},
+                                      {"create_array", Feature::textures},
+                                      {"sample_array", Feature::textures},
+                                      {"sample_buffer", Feature::textures},
+                                      {"create_surface", Feature::textures},
+                                      {"copy_texels", Feature::textures},
                                       {"open_pool", Feature::driver_pools}}) {
     CHECK(survives(1, call) == faulty.supports(feature));
   }

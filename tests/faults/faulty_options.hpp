@@ -93,6 +93,39 @@ struct VirtualMemory : Optional<backend::VirtualMemory> {
   }
 };
 
+struct Texture : Wrapping<backend::Texture> {
+  using Wrapping::Wrapping;
+  std::uint64_t handle() const noexcept override { return inner->handle(); }
+};
+
+struct Textures : Optional<backend::Textures> {
+  using Optional::Optional;
+  const TextureLimits& limits() const noexcept override { return inner->limits(); }
+  FormatSupport support(const TextureFormat& format) const noexcept override { return inner->support(format); }
+  Status create_array(const TextureArrayOptions& options, Own<backend::TextureArray>& array) noexcept override {
+    return PASS_MAKING(Wrapping<backend::TextureArray>, array, create_array, options, array);
+  }
+  Status sample_array(backend::TextureArray& array, const TextureOptions& options,
+                      Own<backend::Texture>& made) noexcept override {
+    return PASS_MAKING(Texture, made, sample_array, unwrap(array), options, made);
+  }
+  Status sample_buffer(const backend::BufferTexels& texels, const TextureOptions& options,
+                       Own<backend::Texture>& made) noexcept override {
+    return PASS_MAKING(Texture, made, sample_buffer, texels, options, made);
+  }
+  Status create_surface(backend::TextureArray& array, std::uint32_t level,
+                        Own<backend::Texture>& made) noexcept override {
+    return PASS_MAKING(Texture, made, create_surface, unwrap(array), level, made);
+  }
+  Status copy_texels(backend::Stream& stream, const backend::TexelCopy& given) noexcept override {
+    backend::TexelCopy copy = given;
+    for (backend::TexelPlace* place : {&copy.from, &copy.to}) {
+      if (place->array != nullptr) place->array = &unwrap(*place->array);
+    }
+    return PASS(copy_texels, unwrap(stream), copy);
+  }
+};
+
 struct Linker : Optional<backend::Linker> {
   using Optional::Optional;
   bool takes(ModuleFormat format) const noexcept override { return inner->takes(format); }

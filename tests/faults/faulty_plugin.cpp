@@ -43,6 +43,7 @@ struct Device : backend::Device {
   backend::MemorySharing* memory_sharing() noexcept override { return sharing.offered(); }
   backend::NativeAttributes* native_attributes() noexcept override { return attributes.offered(); }
   backend::NativeStreams* native_streams() noexcept override { return native.offered(); }
+  backend::Textures* textures() noexcept override { return sampling.offered(); }
   backend::VirtualMemory* virtual_memory() noexcept override { return mapping.offered(); }
   backend::Peers* peers() noexcept override { return &twins; }
 
@@ -56,6 +57,7 @@ struct Device : backend::Device {
   MemorySharing sharing{inner->memory_sharing()};
   NativeAttributes attributes{inner->native_attributes()};
   NativeStreams native{inner->native_streams()};
+  Textures sampling{inner->textures()};
   VirtualMemory mapping{inner->virtual_memory()};
 };
 

@@ -212,6 +212,13 @@ void trap() {
   report_fault(gantry::open(), [] { application.stream.launch(load_kernel<void()>(gantry::open(), "trap"), {}); });
 }
 
+void write_outside_surface() {
+  const gantry::Device device = gantry::open();
+  const auto write = device.load_module(data("textures.gantry")).kernel<void(gantry::SurfaceHandle)>("write_outside");
+  const gantry::Surface surface = device.create_surface(device.allocate_array({.extent = {4, 4}, .writable = true}));
+  report_fault(device, [&] { application.stream.launch(write, {}, surface); });
+}
+
 void lose_device() {
   report_fault(gantry::open(), [] {
     application.stream.add_callback([] {
@@ -294,6 +301,7 @@ int main(int argc, char** argv) try {
                                                     {"fault", fault},
                                                     {"faulted_peer", faulted_peer},
                                                     {"trap", trap},
+                                                    {"write_outside_surface", write_outside_surface},
                                                     {"wait_during_exit", wait_during_exit},
                                                     {"lose_device", lose_device},
                                                     {"count_barriers", count_barriers},

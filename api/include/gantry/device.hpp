@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
 #include <gantry/sharing.hpp>
+#include <gantry/texture_options.hpp>
 
 namespace gantry {
 
@@ -39,6 +41,10 @@ class Module;
 class PhysicalMemory;
 class Stream;
 class StreamRef;
+class Surface;
+class Texture;
+class TextureArray;
+class TextureRegion;
 
 struct StreamOptions {
   /// Clamped to `Device::priority_range`, so that one program suits every device.
@@ -183,6 +189,37 @@ class GANTRY_API Device {
     fill_and_wait(detail::range_of(to), detail::bytes_of<detail::ValueOf<To>>(value), where);
   }
 
+  /// Likewise for the copies of texels.
+  template <detail::AnyRange From>
+  void copy(From&& from, const TextureRegion& to, Location where = Location::current()) const {
+    copy_texels_and_wait(detail::elements_of(from), to, true, true, where);
+  }
+  template <detail::Writable To>
+  void copy(const TextureRegion& from, To&& to, Location where = Location::current()) const {
+    copy_texels_and_wait(detail::elements_of(to), from, false, true, where);
+  }
+  void copy(const TextureRegion& from, const TextureRegion& to, Location where = Location::current()) const;
+
+  /// All false without `Feature::textures`, which the next six need.
+  FormatSupport texture_support(const TextureFormat& format) const;
+  const TextureLimits& texture_limits(Location where = Location::current()) const;
+  /// Ready on every stream.
+  TextureArray allocate_array(const TextureArrayOptions& options, Location where = Location::current()) const;
+  /// That, and a copy to its first level, which is waited for. Device memory is read after all work that the device's
+  /// streams have been given.
+  template <detail::AnyRange Values>
+  TextureArray upload_array(Values&& values, const TextureArrayOptions& options,
+                            Location where = Location::current()) const;
+  Texture create_texture(const TextureArray& array, const TextureOptions& options = {},
+                         Location where = Location::current()) const;
+  /// Reads the memory in place: a buffer or view with `tex1Dfetch`, which gives zero past its end, and a pitched one
+  /// with `tex2D`. Its start and pitch must be aligned as `texture_limits` says.
+  template <detail::OnDevice Memory>
+  Texture create_texture(const Memory& memory, const TextureFormat& format, const TextureOptions& options = {},
+                         Location where = Location::current()) const;
+  Surface create_surface(const TextureArray& array, std::uint32_t level = 0,
+                         Location where = Location::current()) const;
+
   /// Loads source or a binary from a file.
   Module load_module(std::string_view path, const ModuleOptions& options = {},
                      Location where = Location::current()) const;
@@ -244,6 +281,10 @@ class GANTRY_API Device {
                                   Location where) const;
   void copy_and_wait(const detail::Range& from, const detail::Range& to, std::size_t size, bool after_streams,
                      Location where) const;
+  void copy_texels_and_wait(const detail::Elements& elements, const TextureRegion& region, bool to_array,
+                            bool after_streams, Location where) const;
+  Texture sample_buffer(const detail::Elements& elements, const TextureFormat& format, const TextureOptions& options,
+                        Location where) const;
   void fill_and_wait(const detail::Range& to, std::span<const std::byte> value, Location where) const;
 
   detail::DeviceState* state_ = nullptr;

@@ -23,5 +23,7 @@
 #include <gantry/properties.hpp>
 #include <gantry/sharing.hpp>
 #include <gantry/stream.hpp>
+#include <gantry/texture.hpp>
+#include <gantry/texture_options.hpp>
 #include <gantry/unified.hpp>
 #include <gantry/virtual_memory.hpp>

@@ -12,6 +12,7 @@
 #include <gantry/device.hpp>
 #include <gantry/error.hpp>
 #include <gantry/export.hpp>
+#include <gantry/texture.hpp>
 
 namespace gantry {
 
@@ -91,6 +92,8 @@ class GANTRY_API Graph {
   void retain(const Memory& memory, Location where = Location::current()) {
     retain_range(detail::range_of(memory), where);
   }
+  /// The same for a `Texture` or a `Surface`.
+  void retain(const detail::TextureBase& texture, Location where = Location::current());
   /// The same for any host object, such as one that a captured callback uses. The reference is dropped inside some
   /// later call to Gantry, on any thread, so the object's destructor must take no lock that such a caller may hold.
   void retain(std::shared_ptr<const void> object, Location where = Location::current());

@@ -19,6 +19,7 @@
 #include <gantry/launch_config.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/texture.hpp>
 
 namespace gantry {
 
@@ -109,8 +110,8 @@ class GANTRY_API UntypedKernel : public detail::KernelBase {
   std::vector<std::size_t> parameter_sizes() const;
 };
 
-/// An argument of an `UntypedKernel`. It holds a copy of a value, but only the address of memory. Nothing is converted:
-/// a `float` parameter takes `1.0f`, and neither `1.0` nor `1`.
+/// An argument of an `UntypedKernel`. It holds a copy of a value, but only refers to memory or a texture. Nothing is
+/// converted: a `float` parameter takes `1.0f`, and neither `1.0` nor `1`.
 class KernelArgument {
  public:
   template <detail::Plain T>
@@ -126,6 +127,9 @@ class KernelArgument {
   template <detail::OnDevice Memory>
   KernelArgument(Memory&& memory)  // NOLINT(bugprone-forwarding-reference-overload): the concept rules that out.
       : KernelArgument(memory.data(), detail::range_of(memory).device) {}
+
+  KernelArgument(const Texture& texture) : KernelArgument(texture.handle()) { state_.texture = &texture; }
+  KernelArgument(const Surface& surface) : KernelArgument(surface.handle()) { state_.texture = &surface; }
 
   /// A value of any type, of which only the size is checked.
   static KernelArgument from_bytes(std::span<const std::byte> bytes) {
@@ -145,7 +149,8 @@ class KernelArgument {
       : state_{type,
                {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
                device,
-               false} {}
+               false,
+               nullptr} {}
 
   struct {
     detail::ParameterType type;
@@ -153,6 +158,7 @@ class KernelArgument {
     std::string bytes;
     detail::DeviceState* device;
     bool is_raw;
+    const detail::TextureBase* texture;
   } state_;
 };
 

@@ -33,7 +33,7 @@ struct AllocationOptions {
   const DriverPool* driver_pool = nullptr;
 };
 
-/// Sizes are after rounding up to 256 bytes.
+/// Sizes are after rounding up to 512 bytes.
 struct PoolStatistics {
   /// Held by buffers and graphs.
   std::size_t used_bytes = 0;

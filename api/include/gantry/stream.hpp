@@ -28,6 +28,7 @@
 #include <gantry/module.hpp>
 #include <gantry/pitched.hpp>
 #include <gantry/policies.hpp>
+#include <gantry/texture.hpp>
 #include <gantry/unified.hpp>
 
 namespace gantry {
@@ -82,6 +83,15 @@ class GANTRY_API StreamRef {
     }
   }
 
+  /// Texels, as elements of that type. Waits for the stream.
+  template <class T>
+  std::vector<T> download(const TextureRegion& from, Location where = Location::current()) const {
+    const Extent& extent = from.extent();
+    std::vector<T> values(extent.width * extent.height * extent.depth * from.format().texel_bytes() / sizeof(T));
+    copy(from, values, where);
+    return values;
+  }
+
   /// One element. Waits for the stream.
   template <detail::DeviceRange Memory>
   detail::ValueOf<Memory> read(Memory&& from, std::size_t index = 0, Location where = Location::current()) const {
@@ -100,6 +110,18 @@ class GANTRY_API StreamRef {
   void copy(From&& from, To&& to, Location where = Location::current()) const {
     copy_untyped(detail::range_of(from), detail::range_of(to), sizeof(detail::ValueOf<To>), where);
   }
+
+  /// The same with texels. The other side's elements are whole texels, channels or bytes, and nothing is converted. A
+  /// pitched one needs the region's rows and slices. Two regions need the same format.
+  template <detail::AnyRange From>
+  void copy(From&& from, const TextureRegion& to, Location where = Location::current()) const {
+    copy_texels(detail::elements_of(from), to, true, where);
+  }
+  template <detail::Writable To>
+  void copy(const TextureRegion& from, To&& to, Location where = Location::current()) const {
+    copy_texels(detail::elements_of(to), from, false, where);
+  }
+  void copy(const TextureRegion& from, const TextureRegion& to, Location where = Location::current()) const;
 
   /// Copies from this stream's device to that of `receiver`, of any backend, in order on both streams. It is
   /// asynchronous if this device has access to the target. Otherwise it goes through the host, and returns when the
@@ -130,14 +152,19 @@ class GANTRY_API StreamRef {
     attach_untyped(detail::range_of(buffer), attachment, where);
   }
 
-  /// The arguments are copied before this returns. A pointer parameter takes a buffer, a view or `nullptr`. A scalar
-  /// takes what converts without loss, or a constant that fits exactly.
+  /// The arguments are copied before this returns. A pointer parameter takes a buffer, a view or `nullptr`, and a
+  /// handle its texture or surface. A scalar takes what converts without loss, or a constant that fits exactly.
   template <class... Parameters>
   void launch(const Kernel<void(Parameters...)>& kernel, const LaunchConfig& config,
               std::type_identity_t<detail::Argument<Parameters>>... arguments) const {
     const std::array<void*, sizeof...(Parameters)> values{static_cast<void*>(std::addressof(arguments.value))...};
     const std::array<detail::DeviceState*, sizeof...(Parameters)> devices{arguments.device...};
-    launch_untyped(kernel, config, values.data(), devices);
+    if constexpr ((detail::is_handle<Parameters> || ...)) {
+      const std::array<const detail::TextureBase*, sizeof...(Parameters)> textures{detail::texture_of(arguments)...};
+      launch_untyped(kernel, config, values.data(), devices, textures.data());
+    } else {
+      launch_untyped(kernel, config, values.data(), devices, nullptr);
+    }
   }
 
   void launch(const UntypedKernel& kernel, const LaunchConfig& config, std::span<const KernelArgument> arguments) const;
@@ -223,7 +250,8 @@ class GANTRY_API StreamRef {
   void attach_untyped(const detail::Range& memory, Attachment attachment, Location where) const;
   void fill_untyped(const detail::Range& to, std::span<const std::byte> value, Location where) const;
   void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                      std::span<detail::DeviceState* const> devices) const;
+                      std::span<detail::DeviceState* const> devices, const detail::TextureBase* const* textures) const;
+  void copy_texels(const detail::Elements& elements, const TextureRegion& region, bool to_array, Location where) const;
   void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;
   std::chrono::nanoseconds time_untyped(void* body, void (*invoke)(void*), std::optional<WaitMode> mode,
                                         Location where) const;

@@ -16,6 +16,7 @@ namespace gantry {
 
 /// What a device may lack. Using a feature that is absent throws `ErrorCode::unsupported` with its name.
 enum class Feature {
+  address_mode_per_axis,      ///< A texture's `AddressModes` may differ.
   capture_into_graph,         ///< `Graph::capture`.
   cluster_launch,             ///< `LaunchConfig::cluster`. NVIDIA's GPUs have it from compute capability 9.0.
   concurrent_unified_access,  ///< The host may use unified memory while kernels run.
@@ -33,12 +34,14 @@ enum class Feature {
   linking,            ///< `Device::link`.
   managed_memory,     ///< The driver moves unified memory to its user. Without this, it is mapped memory of the host.
   memory_sharing,     ///< `AllocationOptions::shareable`.
+  mipmaps,            ///< `TextureArrayOptions::levels`.
   native_attributes,  ///< The vendor's header has the driver's attributes of devices and pointers.
   native_streams,     ///< Streams can be borrowed from, and lent to, other code.
   occupancy,          ///< `Kernel::active_blocks` and `Kernel::occupancy`.
   /// The backend's devices use each other's events, and pinned and unified memory. `Device::can_access` tells of the
   /// rest.
   peer_access,
+  textures,        ///< `TextureArray`, `Texture` and `Surface`.
   virtual_memory,  ///< `AddressRange` and `PhysicalMemory`.
 };
 

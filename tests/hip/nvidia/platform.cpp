@@ -7,6 +7,7 @@
 
 #include "cuda/architecture.hpp"
 #include "cuda/compiler.hpp"
+#include "cuda/texture_limits.hpp"
 #include "hip/vendor.hpp"
 
 namespace gantry::hip::platform {
@@ -99,6 +100,15 @@ void complete(DeviceProperties& properties, int device) {
   properties.compute_capability = {all.major, all.minor};
   properties.architecture = text::join("sm_", all.major, all.minor);
   properties.driver.insert(0, "NVIDIA, ");
+}
+
+std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& features) {
+  features.insert(features.end(), {Feature::address_mode_per_axis, Feature::mipmaps});
+  return cuda::texture_limits([&](CUdevice_attribute which) {
+    int value = 0;
+    check_driver(cuDeviceGetAttribute(&value, which, device), "reading a device's attributes");
+    return static_cast<std::size_t>(value);
+  });
 }
 
 int rate(std::string_view architecture, const DeviceProperties& device) noexcept {

@@ -11,12 +11,22 @@
 
 #include <gantry/detail/memory.hpp>
 #include <gantry/dim3.hpp>
+#include <gantry/texture_options.hpp>
 
 namespace gantry::detail {
 
 /// As much of a C++ type as can be compared with a module's account of a parameter.
 struct ValueType {
-  enum class Kind : std::uint8_t { other, pointer, boolean, character, signed_integer, unsigned_integer, floating };
+  enum class Kind : std::uint8_t {
+    other,
+    pointer,
+    boolean,
+    character,
+    signed_integer,
+    unsigned_integer,
+    floating,
+    handle
+  };
 
   Kind kind = Kind::other;
   std::size_t size = 0;
@@ -29,10 +39,15 @@ struct ParameterType {
 };
 
 template <class T>
+constexpr bool is_handle = std::same_as<T, TextureHandle> || std::same_as<T, SurfaceHandle>;
+
+template <class T>
 constexpr ValueType value_type() {
   using enum ValueType::Kind;
   if constexpr (std::is_pointer_v<T>) {
     return {pointer, sizeof(void*)};
+  } else if constexpr (is_handle<T>) {
+    return {handle, sizeof(T)};
   } else if constexpr (std::is_arithmetic_v<T>) {
     if (std::same_as<T, bool>) return {boolean, sizeof(T)};
     if (std::same_as<T, char>) return {character, sizeof(T)};
@@ -53,6 +68,19 @@ constexpr ParameterType parameter_type() {
   } else {
     return {{value_type<T>().kind, sizeof(T)}};
   }
+}
+
+/// A range, with what is known of its elements.
+struct Elements {
+  Range range;
+  std::size_t size;
+  ValueType::Kind kind;
+};
+
+template <AnyRange T>
+Elements elements_of(T& range) noexcept {
+  static_assert(Element<ValueOf<T>>, "texels are trivially copyable values");
+  return {range_of(range), sizeof(ValueOf<T>), value_type<ValueOf<T>>().kind};
 }
 
 template <class From, class To>

@@ -5,6 +5,7 @@
 
 #include <gantry/capture.hpp>
 #include <gantry/export.hpp>
+#include <gantry/extent.hpp>
 
 // Nothing in `gantry::detail` is part of the API: it is what the templates of the public headers need.
 namespace gantry::detail {
@@ -21,6 +22,8 @@ struct KernelState;
 struct ModuleState;
 struct PhysicalMemoryState;
 class StreamState;
+struct TextureArrayState;
+struct TextureState;
 
 struct NodeName {
   std::uint64_t graph = 0;
@@ -28,6 +31,13 @@ struct NodeName {
   NodeKind kind = NodeKind::other;
 
   friend bool operator==(const NodeName&, const NodeName&) noexcept = default;
+};
+
+struct Texels {
+  TextureArrayState* array = nullptr;
+  std::uint32_t level = 0;
+  Position first{};
+  Extent extent{};
 };
 
 /// Hands an object back, to be destroyed once no stream can use it.
