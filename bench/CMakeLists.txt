@@ -1,9 +1,19 @@
-add_executable(gantry-bench gantry_subject.cpp loading.cpp main.cpp measure.cpp open_raw_hip.cpp report.cpp)
+add_executable(gantry-bench gantry_subject.cpp loading.cpp main.cpp measure.cpp open_raw_hip.cpp report.cpp
+               resampling.cpp updating.cpp)
 target_include_directories(gantry-bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(gantry-bench PRIVATE gantry::gantry ${CMAKE_DL_LIBS})
+target_link_libraries(gantry-bench PRIVATE gantry::gantry gantry_bench_race ${CMAKE_DL_LIBS})
 gantry_use_command_line(gantry-bench)
 gantry_add_data(gantry-bench bench step.cu)
 gantry_add_bundle(gantry-bench bench/step.gantry step.cu)
+gantry_add_bundle(gantry-bench bench/resample.gantry resample.cu)
+
+if("vulkan" IN_LIST GANTRY_BACKENDS)
+  gantry_add_compiled_data(gantry-bench bench/step.spv step.comp "${GANTRY_GLSLANG}" --quiet --target-env vulkan1.2)
+  target_sources(gantry-bench PRIVATE raw_vulkan.cpp)
+  target_include_directories(gantry-bench SYSTEM PRIVATE "${GANTRY_VULKAN_INCLUDE_DIR}" "${GANTRY_VOLK_DIR}")
+else()
+  target_sources(gantry-bench PRIVATE no_vulkan.cpp)
+endif()
 
 if("cuda" IN_LIST GANTRY_BACKENDS)
   # Both sides launch the same machine code. The static runtime opens the driver itself, so this starts without one.

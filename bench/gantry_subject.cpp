@@ -14,11 +14,16 @@ class GantrySubject final : public Subject {
       : stream_(device.create_stream()),
         step_(device.load_module(kernel_folder() / step_file(device)).kernel<Step>("step")),
         state_(device.upload(std::vector<std::uint32_t>(step_threads))),
-        large_(device.allocate<std::uint64_t>(transfer_words)) {}
+        large_(device.allocate<std::uint64_t>(transfer_words)),
+        graph_(stream_.capture([this](gantry::StreamRef /*stream*/) { launch(graph_nodes); }).instantiate()) {}
 
   void launch(unsigned count) override {
     for (unsigned i = 0; i < count; ++i)
       stream_.launch(step_, {.grid = 1, .block = step_threads}, state_, step_threads, step_factor, i);
+  }
+
+  void replay(unsigned count) override {
+    for (unsigned i = 0; i < count; ++i) stream_.launch(graph_);
   }
 
   void wait() override { stream_.synchronize(); }
@@ -46,6 +51,7 @@ class GantrySubject final : public Subject {
   gantry::Kernel<Step> step_;
   gantry::Buffer<std::uint32_t> state_;
   gantry::Buffer<std::uint64_t> large_;
+  gantry::GraphExec graph_;
 };
 
 }  // namespace

@@ -7,7 +7,9 @@
 #include <stdexcept>
 
 #include "bench/loading.hpp"
+#include "bench/resampling.hpp"
 #include "bench/subject.hpp"
+#include "bench/updating.hpp"
 
 namespace bench {
 namespace {
@@ -18,18 +20,19 @@ constexpr unsigned launches_in_burst = 200;
 constexpr unsigned waits_in_round = 51;
 constexpr unsigned allocations_in_round = 1000;
 
+template <class Side = Subject>
 struct Work {
   std::string name;
   std::string baseline;
   int rounds;
   /// One round; returns the time for one operation.
-  std::function<Seconds(Subject&)> round;
+  std::function<Seconds(Side&)> round;
   std::optional<double> target{};
 };
 
-void expect_chain(Subject& subject, unsigned launches) {
+void expect_chain(Replayer& subject, unsigned launches, unsigned times = 1) {
   std::uint32_t expected = 0;
-  for (unsigned i = 0; i < launches; ++i) expected = expected * step_factor + i;
+  for (unsigned i = 0; i < launches * times; ++i) expected = expected * step_factor + i % launches;
   if (subject.take_state() != std::vector(step_threads, expected))
     throw std::runtime_error("a chain of launches gave a wrong result");
 }
@@ -61,6 +64,15 @@ Seconds chain(Subject& subject, unsigned launches) {
   return time / launches;
 }
 
+Seconds replay(Replayer& subject, unsigned times) {
+  const Seconds time = time_of([&] {
+    subject.replay(times);
+    subject.wait();
+  });
+  expect_chain(subject, graph_nodes, times);
+  return time / graph_nodes / times;
+}
+
 /// Behind a launch that has not been waited for, as in a real program, so that every release is stream-ordered.
 Seconds allocate_and_free(Subject& subject) {
   subject.launch(1);
@@ -69,8 +81,9 @@ Seconds allocate_and_free(Subject& subject) {
   return time / allocations_in_round;
 }
 
-Result compare(const Work& work, const std::string& device, Subject& ours, Subject* raw) {
-  const std::array<Subject*, 2> subjects{&ours, raw};
+template <class Side>
+Result compare(const Work<Side>& work, const std::string& device, Subject& ours, std::type_identity_t<Side>* raw) {
+  const std::array<Side*, 2> subjects{&ours, raw};
   std::array<std::vector<Seconds>, 2> times;
   for (int round = -1 - work.rounds / 10; round < work.rounds; ++round) {
     for (const int turn : {0, 1}) {
@@ -111,7 +124,7 @@ std::vector<Result> measure(gantry::Device device) {
   const std::string size = std::to_string(mebibytes) + " MiB";
   const std::string launch = hip ? "hipModuleLaunchKernel" : "cuLaunchKernel";
   const std::string transfer = hip ? "hipMemcpy" : "cudaMemcpy";
-  const std::vector<Work> all{
+  const std::vector<Work<>> all{
       {"enqueue a launch", launch, 1001 / scale, enqueue, target_if(cuda || hip, 1.05)},
       {"chain of launches, each", launch, 31 / scale + 2,
        [&](Subject& subject) { return chain(subject, chain_length); }, target_if(!cuda && !hip, 1.0)},
@@ -128,7 +141,20 @@ std::vector<Result> measure(gantry::Device device) {
   if (raw) raw->take_state();
   std::vector<Result> results;
   results.reserve(all.size());
-  for (const Work& work : all) results.push_back(compare(work, device.id(), *ours, raw.get()));
+  for (const Work<>& work : all) results.push_back(compare(work, device.id(), *ours, raw.get()));
+
+  const auto raw_vulkan = cuda || hip ? nullptr : through_raw_vulkan(device.properties().uuid);
+  Replayer* const raw_replayer = raw_vulkan ? raw_vulkan.get() : raw.get();
+  for (Replayer* side : {static_cast<Replayer*>(ours.get()), raw_replayer}) side->take_state();
+  const Work<Replayer> replaying{"graph replay, each node",
+                                 cuda  ? "cuGraphLaunch"
+                                 : hip ? "hipGraphLaunch"
+                                       : "one command buffer",
+                                 31 / scale + 2, [&](Replayer& side) { return replay(side, software ? 1 : 10); },
+                                 target_if(!hip, cuda ? 1.02 : 1.1)};
+  results.push_back(compare(replaying, device.id(), *ours, raw_replayer));
+  results.push_back(measure_updating(device));
+  if (device.supports(gantry::Feature::textures)) results.push_back(measure_resampling(device));
   for (const Result& result : measure_loading(device)) results.push_back(result);
   return results;
 }

@@ -44,9 +44,16 @@ class RawCuda final : public Subject {
     std::uint64_t keep_all = UINT64_MAX;
     check(cudaDeviceGetDefaultMemPool(&pool, ordinal));
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal));
+    launch(graph_nodes);
+    check(cudaStreamEndCapture(stream_, &graph));
+    check(cudaGraphInstantiateWithFlags(&graph_, graph, 0));
+    check(cudaGraphDestroy(graph));
   }
 
   ~RawCuda() override {
+    cudaGraphExecDestroy(graph_);
     cudaFree(large_);
     cudaFree(state_);
     unload_(module_);
@@ -59,6 +66,10 @@ class RawCuda final : public Subject {
     unsigned i = 0;
     std::array<void*, 4> arguments{static_cast<void*>(&state_), &threads, &factor, &i};
     for (; i < count; ++i) check(launch_(step_, 1, 1, 1, step_threads, 1, 1, 0, stream_, arguments.data(), nullptr));
+  }
+
+  void replay(unsigned count) override {
+    for (unsigned i = 0; i < count; ++i) check(replay_(graph_, stream_));
   }
 
   void wait() override { check(synchronize_(stream_)); }
@@ -91,6 +102,7 @@ class RawCuda final : public Subject {
 
  private:
   decltype(&cuLaunchKernel) launch_ = BENCH_DRIVER(cuLaunchKernel);
+  decltype(&cuGraphLaunch) replay_ = BENCH_DRIVER(cuGraphLaunch);
   decltype(&cuStreamSynchronize) synchronize_ = BENCH_DRIVER(cuStreamSynchronize);
   decltype(&cuMemAllocAsync) allocate_ = BENCH_DRIVER(cuMemAllocAsync);
   decltype(&cuMemFreeAsync) free_ = BENCH_DRIVER(cuMemFreeAsync);
@@ -98,6 +110,7 @@ class RawCuda final : public Subject {
   CUstream stream_ = nullptr;
   CUmodule module_ = nullptr;
   CUfunction step_ = nullptr;
+  CUgraphExec graph_ = nullptr;
   void* state_ = nullptr;
   void* large_ = nullptr;
 };

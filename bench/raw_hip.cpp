@@ -30,9 +30,16 @@ class RawHip final : public Subject {
     std::uint64_t keep_all = UINT64_MAX;
     check(hipDeviceGetDefaultMemPool(&pool, ordinal));
     check(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all));
+    hipGraph_t graph = nullptr;
+    check(hipStreamBeginCapture(stream_, hipStreamCaptureModeThreadLocal));
+    launch(graph_nodes);
+    check(hipStreamEndCapture(stream_, &graph));
+    check(hipGraphInstantiateWithFlags(&graph_, graph, 0));
+    check(hipGraphDestroy(graph));
   }
 
   ~RawHip() override {
+    static_cast<void>(hipGraphExecDestroy(graph_));
     static_cast<void>(hipFree(large_));
     static_cast<void>(hipFree(state_));
     static_cast<void>(hipModuleUnload(module_));
@@ -46,6 +53,10 @@ class RawHip final : public Subject {
     std::array<void*, 4> arguments{static_cast<void*>(&state_), &threads, &factor, &i};
     for (; i < count; ++i)
       check(hipModuleLaunchKernel(step_, 1, 1, 1, step_threads, 1, 1, 0, stream_, arguments.data(), nullptr));
+  }
+
+  void replay(unsigned count) override {
+    for (unsigned i = 0; i < count; ++i) check(hipGraphLaunch(graph_, stream_));
   }
 
   void wait() override { check(hipStreamSynchronize(stream_)); }
@@ -81,6 +92,7 @@ class RawHip final : public Subject {
   hipStream_t stream_ = nullptr;
   hipModule_t module_ = nullptr;
   hipFunction_t step_ = nullptr;
+  hipGraphExec_t graph_ = nullptr;
   void* state_ = nullptr;
   void* large_ = nullptr;
 };

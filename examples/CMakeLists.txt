@@ -1,12 +1,21 @@
 find_path(GANTRY_STB_DIR stb_image_write.h PATH_SUFFIXES stb)
-gantry_require(GANTRY_STB_DIR "The demo needs stb" libstb-dev)
+gantry_require(GANTRY_STB_DIR "The examples need stb" libstb-dev)
 
-add_executable(gantry-demo demo/image.cpp demo/main.cpp demo/reference.cpp demo/stb.cpp)
-target_include_directories(gantry-demo PRIVATE "${PROJECT_SOURCE_DIR}")
-target_include_directories(gantry-demo SYSTEM PRIVATE "${GANTRY_STB_DIR}")
-set_source_files_properties(demo/stb.cpp PROPERTIES COMPILE_OPTIONS -w)
-target_link_libraries(gantry-demo PRIVATE gantry::gantry)
+add_library(gantry_example_image STATIC image/image.cpp image/stb.cpp)
+target_include_directories(gantry_example_image PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(gantry_example_image SYSTEM PRIVATE "${GANTRY_STB_DIR}")
+set_source_files_properties(image/stb.cpp PROPERTIES COMPILE_OPTIONS -w)
+
+add_executable(gantry-demo demo/main.cpp demo/reference.cpp)
+target_link_libraries(gantry-demo PRIVATE gantry::gantry gantry_example_image)
 gantry_embed_bundle(gantry-demo demo/filters.cu)
+
+foreach(name IN ITEMS heat rotate)
+  add_executable(gantry-${name} ${name}/main.cpp)
+  target_link_libraries(gantry-${name} PRIVATE gantry::gantry gantry_example_image)
+  gantry_use_command_line(gantry-${name})
+  gantry_embed_bundle(gantry-${name} ${name}/${name}.cu)
+endforeach()
 
 add_executable(gantry-vector-add vector_add/main.cpp)
 target_link_libraries(gantry-vector-add PRIVATE gantry::gantry)

@@ -20,10 +20,12 @@ class Entrant {
   Entrant(const gantry::Device& device, const gantry::Module& module)
       : stream(device.create_stream()), module_(&module) {}
 
+  void keep(std::shared_ptr<void> object) { kept_.push_back(std::move(object)); }
+
   template <class T>
   gantry::View<T> allocate(std::size_t count) {
     const auto buffer = std::make_shared<gantry::Buffer<T>>(stream.allocate<T>(count));
-    kept_.push_back(buffer);
+    keep(buffer);
     return buffer->subspan(0, count);
   }
 

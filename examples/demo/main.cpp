@@ -3,15 +3,14 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
-#include <filesystem>
+#include <exception>
 #include <span>
-#include <stdexcept>
 #include <string>
 
 #include <gantry/gantry.hpp>
 
-#include "examples/demo/image.hpp"
 #include "examples/demo/reference.hpp"
+#include "examples/image/image.hpp"
 #include "filters.gantry.hpp"
 
 namespace {
@@ -36,7 +35,7 @@ void timed(const char* label, const Work& work) {
               std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
 }
 
-bool run(const demo::Image& image, const std::string& output) {
+bool run(const examples::Image& image, const std::string& output) {
   const gantry::Device device = gantry::open();
   const gantry::Stream stream = device.create_stream();
   std::printf("device              %s, %s\n", device.id().c_str(), device.properties().name.c_str());
@@ -65,23 +64,23 @@ bool run(const demo::Image& image, const std::string& output) {
   timed("upload", upload);
   timed("blur and edges", filter);
 
-  demo::Image got_blur = image;
-  demo::Image got_edges = image;
+  examples::Image got_blur = image;
+  examples::Image got_edges = image;
   timed("download", [&] {
     stream.copy(blurred, got_blur.pixels);
     stream.copy(edges, got_edges.pixels);
   });
 
-  demo::Image want_blur;
-  demo::Image want_edges;
+  examples::Image want_blur;
+  examples::Image want_edges;
   timed("the same on the CPU", [&] {
-    want_blur = demo::blur_on_cpu(image);
-    want_edges = demo::edges_on_cpu(want_blur);
+    want_blur = examples::blur_on_cpu(image);
+    want_edges = examples::edges_on_cpu(want_blur);
   });
   const bool same = got_blur.pixels == want_blur.pixels && got_edges.pixels == want_edges.pixels;
   std::printf("check               %s\n", same ? "every pixel equals the CPU's" : "DIFFERS from the CPU");
 
-  demo::write_png(demo::side_by_side(got_blur, got_edges), output);
+  examples::write_png(examples::side_by_side(got_blur, got_edges), output);
   std::printf("wrote               %s\n", output.c_str());
   return same;
 }
@@ -103,10 +102,8 @@ int main(int argc, char** argv) try {
       return argument == "-h" || argument == "--help" ? 0 : 2;
     }
   }
-  if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-    throw std::runtime_error("the result would replace '" + input + "'; name another file with -o");
-  }
-  return run(input.empty() ? demo::sample_image() : demo::read_image(input), output) ? 0 : 1;
+  examples::check_distinct(input, output);
+  return run(input.empty() ? examples::sample_image() : examples::read_image(input), output) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "gantry-demo: %s\n", error.what());
   return 1;

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-namespace demo {
+namespace examples {
 namespace {
 
 template <class Filter>
@@ -63,4 +63,4 @@ Image edges_on_cpu(const Image& image) {
   });
 }
 
-}  // namespace demo
+}  // namespace examples

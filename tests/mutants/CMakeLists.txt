@@ -23,8 +23,8 @@ set_target_properties(gantry_without_deferral PROPERTIES OUTPUT_NAME gantry SOVE
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests/without-deferral")
 
 if("vulkan" IN_LIST GANTRY_BACKENDS)
-  mutate(gantry_vulkan_objects vulkan/encoder.cpp "vk_.vkCmdPipelineBarrier("
-         "if (to.stages == Stages::host().stages) vk_.vkCmdPipelineBarrier(")
+  mutate(gantry_vulkan_objects vulkan/encoder.cpp "vk_.vkCmdPipelineBarrier(buffer_, from."
+         "if (to.stages == Stages::host().stages) vk_.vkCmdPipelineBarrier(buffer_, from.")
   gantry_add_plugin(unbarriered lib/gantry-tests/without-barriers ${sources})
   target_include_directories(gantry_unbarriered SYSTEM PRIVATE "${GANTRY_VULKAN_INCLUDE_DIR}" "${GANTRY_VOLK_DIR}")
   target_link_libraries(gantry_unbarriered PRIVATE $<TARGET_PROPERTY:gantry_vulkan_objects,INTERFACE_LINK_LIBRARIES>)

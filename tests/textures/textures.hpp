@@ -18,7 +18,7 @@ using gantry::TextureOptions;
 using gantry::TextureShape;
 
 inline constexpr std::array all_shapes{TextureShape::tex1d, TextureShape::tex2d, TextureShape::tex3d,
-                                TextureShape::tex1d_layered, TextureShape::tex2d_layered};
+                                       TextureShape::tex1d_layered, TextureShape::tex2d_layered};
 
 /// The axes of that extent which the shape has.
 inline Extent extent_for(TextureShape shape, const Extent& extent = {13, 7, 5}) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace demo {
+namespace examples {
 
 /// Rows from the top. A pixel has red in its lowest byte, then green, blue and alpha.
 struct Image {
@@ -16,6 +16,11 @@ struct Image {
   std::uint32_t at(int x, int y) const;
 };
 
+/// Throws if an image of that width and height, which is called `what`, would be too large to write.
+void check_size(const Image& image, const std::string& what);
+/// Throws if both name one file.
+void check_distinct(const std::string& input, const std::string& output);
+
 Image read_image(const std::string& path);
 void write_png(const Image& image, const std::string& path);
 
@@ -23,4 +28,4 @@ void write_png(const Image& image, const std::string& path);
 Image sample_image();
 Image side_by_side(const Image& left, const Image& right);
 
-}  // namespace demo
+}  // namespace examples

@@ -1,4 +1,4 @@
-#include "examples/demo/image.hpp"
+#include "examples/image/image.hpp"
 
 #include <stb_image.h>
 #include <stb_image_write.h>
@@ -7,16 +7,17 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <random>
 #include <stdexcept>
 #include <system_error>
 
-namespace demo {
+namespace examples {
 namespace {
 
-/// The PNG writer counts bytes in an int, and the result is twice as wide as the input.
+/// The PNG writer counts bytes in an int, and the demo's result is twice as wide as the input.
 constexpr std::size_t most_pixels = 100'000'000;
 
 std::size_t area(int width, int height) { return static_cast<std::size_t>(width) * static_cast<std::size_t>(height); }
@@ -27,13 +28,20 @@ std::uint32_t Image::at(int x, int y) const {
   return pixels[area(width, std::clamp(y, 0, height - 1)) + static_cast<std::size_t>(std::clamp(x, 0, width - 1))];
 }
 
+void check_size(const Image& image, const std::string& what) {
+  if (area(image.width, image.height) > most_pixels)
+    throw std::runtime_error(what + " has more than " + std::to_string(most_pixels) + " pixels; scale it down");
+}
+
+void check_distinct(const std::string& input, const std::string& output) {
+  if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
+    throw std::runtime_error("the result would replace '" + input + "'; name another file with -o");
+}
+
 Image read_image(const std::string& path) {
   if (!std::ifstream(path)) throw std::system_error(errno, std::generic_category(), "cannot open '" + path + "'");
   Image image;
-  if (stbi_info(path.c_str(), &image.width, &image.height, nullptr) != 0 &&
-      area(image.width, image.height) > most_pixels) {
-    throw std::runtime_error("'" + path + "' has more than " + std::to_string(most_pixels) + " pixels; scale it down");
-  }
+  if (stbi_info(path.c_str(), &image.width, &image.height, nullptr) != 0) check_size(image, "'" + path + "'");
   const std::unique_ptr<stbi_uc, void (*)(void*)> bytes(
       stbi_load(path.c_str(), &image.width, &image.height, nullptr, 4), stbi_image_free);
   if (!bytes) throw std::runtime_error("cannot read '" + path + "' as PNG or JPEG: " + stbi_failure_reason());
@@ -88,4 +96,4 @@ Image side_by_side(const Image& left, const Image& right) {
   return both;
 }
 
-}  // namespace demo
+}  // namespace examples

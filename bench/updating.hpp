@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/measure.hpp"
+
+namespace bench {
+
+/// Times the update of one node of a graph, beside instantiating it again. Each is followed by an upload, so that no
+/// work is left to the next launch.
+Result measure_updating(gantry::Device device);
+
+}  // namespace bench
