@@ -1,3 +1,4 @@
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,14 +29,22 @@ std::vector<backend::Parameter> parameters_of(CUkernel kernel) {
   return parameters;
 }
 
+/// The driver has nothing to tell of PTX that it finds in its own cache.
+std::string uncached(std::string_view ptx) {
+  return text::join(ptx.substr(0, ptx.find('\0')), "\n// ", std::chrono::system_clock::now().time_since_epoch().count(),
+                    '\n');
+}
+
 /// A library rather than a module, since its kernels launch without a current context.
 class Module final : public backend::Module {
  public:
   Module(CUcontext context, const DeviceProperties& device, const backend::Code& code)
       : context_(context), device_(device), jit_(code, JitArguments::Logs::kept) {
     const Housekeeping scope(context_);
+    const std::string unique = code.jit.verbose && code.format == ModuleFormat::ptx ? uncached(code.bytes) : "";
+    const std::string& image = unique.empty() ? code.bytes : unique;
     CUresult result =
-        api.library_load(&library_, code.bytes.c_str(), jit_.names(), jit_.values(), jit_.count(), nullptr, nullptr, 0);
+        api.library_load(&library_, image.c_str(), jit_.names(), jit_.values(), jit_.count(), nullptr, nullptr, 0);
     if (result == CUDA_SUCCESS) {
       // Loading is lazy. Forcing it makes a bad module an error here, and not at some later call.
       CUmodule module = nullptr;

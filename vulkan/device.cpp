@@ -2,6 +2,7 @@
 
 #include <spirv.hpp>
 
+#include "base/arithmetic.hpp"
 #include "ptx/link.hpp"
 #include "vulkan/driver_check.hpp"
 #include "vulkan/event.hpp"
@@ -51,6 +52,7 @@ class Device final : public backend::Device {
                       {ModuleFormat::spirv},
                       {0, services_.context.urgent_queues != 0 ? -1 : 0}} {
     capabilities_.most_rows = most_rows_in_command;
+    capabilities_.largest_chunk_bytes = 4 * mebibyte;
     check_driver(services_, log);
     if (runs_ptx(services_.context)) capabilities_.formats.push_back(ModuleFormat::ptx);
     if (services_.context.allows(spv::CapabilityFloat64)) capabilities_.features.push_back(Feature::double_precision);

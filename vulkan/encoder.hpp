@@ -118,6 +118,17 @@ struct Stages {
   VkAccessFlags writes = 0;
 };
 
+inline Stages stages_of(const Dispatch& /*dispatch*/) noexcept { return Stages::compute(); }
+/// NVIDIA's driver copies between images as a kernel would, through a cache that only a kernel's barrier empties.
+inline Stages stages_of(const ImageTransfer& transfer) noexcept {
+  return transfer.from.image != VK_NULL_HANDLE && transfer.to.image != VK_NULL_HANDLE ? Stages::either()
+                                                                                      : Stages::copying();
+}
+template <class Copying>
+Stages stages_of(const Copying& /*command*/) noexcept {
+  return Stages::copying();
+}
+
 /// Command buffers of the device's queue family, which live as long as this.
 class CommandPool {
  public:

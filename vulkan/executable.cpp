@@ -29,6 +29,11 @@ double work_in(const Node& node) {
       node.command);
 }
 
+Stages stages_in(const Node& node) {
+  if (node.kind() == NodeKind::callback) return {};
+  return std::visit([](const auto& command) { return stages_of(command); }, node.command);
+}
+
 }  // namespace
 
 Executable::Executable(Services& services, std::span<const Node> nodes)
@@ -39,8 +44,7 @@ Executable::Executable(Services& services, std::span<const Node> nodes)
     for (const backend::Node before : node.dependencies) level = std::max(level, entries_[before].level + 1);
     entries_.push_back({node, level});
     levels_.resize(std::max(levels_.size(), level + 1));
-    if (node.kind() != NodeKind::callback)
-      levels_[level] = levels_[level] | (node.kind() == NodeKind::launch ? Stages::compute() : Stages::copying());
+    levels_[level] = levels_[level] | stages_in(node);
   }
   std::iota(order_.begin(), order_.end(), 0);
   std::ranges::stable_sort(order_, {}, [&](std::size_t index) {
@@ -73,6 +77,9 @@ void Executable::set(Entry& entry, const Node& node) {
   entry.node.command = node.command;
   entry.node.spill = node.spill;
   is_stale_ = parts_[entry.part].is_stale = true;
+  const Stages before = std::exchange(levels_[entry.level], levels_[entry.level] | stages_in(node));
+  if (before.stages == levels_[entry.level].stages) return;
+  for (Part& part : parts_) part.is_stale = true;
 }
 
 std::span<const Step> Executable::steps() {

@@ -41,7 +41,7 @@ class Recorder {
 
   template <class Copying>
   void record(const Copying& command) {
-    enter(Stages::copying());
+    enter(stages_of(command));
     work_ += work_of(command);
     encoder_.write(command);
   }

@@ -98,8 +98,6 @@ class Textures final : public backend::Textures {
       const bool is_scaled = !options.normalized_coordinates && !is_flat;
       TextureOptions sampling = options;
       sampling.normalized_coordinates |= is_scaled;
-      // The one row of a 1D image is read at its centre, but a driver's rounding must not let a border in.
-      if (backend::axes_of(described.shape) == 1) sampling.address.y = AddressMode::clamp;
       const std::uint64_t fields =
           is_scaled ? holding(described.extent) | image::centres.holding(options.filter == Filter::nearest ? 1 : 0) : 0;
       texture = std::make_unique<Texture<OwnedView>>(

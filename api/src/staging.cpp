@@ -14,8 +14,6 @@ namespace gantry::detail {
 namespace {
 
 constexpr std::size_t smallest_chunk = 512 * kibibyte;
-/// All slots together should stay in the processor's cache.
-constexpr std::size_t largest_chunk = mebibyte;
 constexpr unsigned most_threads = 8;
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
@@ -108,7 +106,8 @@ class Pipeline {
   }
 
  private:
-  static std::size_t chunk_bytes(const Box& box) noexcept {
+  std::size_t chunk_bytes(const Box& box) const noexcept {
+    const std::size_t largest_chunk = device_.driver->capabilities().largest_chunk_bytes;
     return std::clamp<std::size_t>(std::bit_floor(box.volume() / 2 / most_threads), smallest_chunk, largest_chunk);
   }
 

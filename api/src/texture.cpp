@@ -82,6 +82,8 @@ TextureOptions checked(DeviceState& device, TextureOptions options, const Textur
       fail(ErrorCode::invalid_argument, "the address modes wrap and mirror need normalized_coordinates");
   }
   if (x != y || x != z) device.require_feature(Feature::address_mode_per_axis, "a texture whose address modes differ");
+  if (axes < 2) y = AddressMode::clamp;
+  if (axes < 3) z = AddressMode::clamp;
   for (const Filter filter : {options.filter, options.level_filter}) {
     if (filter == Filter::nearest) continue;
     if (filter != Filter::linear) fail(ErrorCode::invalid_argument, "there is no such filter");

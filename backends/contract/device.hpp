@@ -55,6 +55,9 @@ struct Capabilities {
   std::uint32_t widest_pitched_fill = 4;
   /// Of one `Copy` or `Fill`, over all its slices.
   std::size_t most_rows = SIZE_MAX;
+  /// Of a staged copy, a power of two. All its chunks together should stay in the processor's cache, unless a copy
+  /// costs too much to submit.
+  std::size_t largest_chunk_bytes = std::size_t{1} << 20U;
 };
 
 /// Thread-safe, and kept until the process ends. After a failure with `ErrorCode::device_fault`, the core starts

@@ -38,7 +38,7 @@ struct TexelPlace {
   Pitches pitches{};
 };
 
-/// At least one side is an array. Two have the same shape and format.
+/// At least one side is an array. Two have the same shape and format, and no layers.
 struct TexelCopy {
   TexelPlace from;
   TexelPlace to;
@@ -47,7 +47,7 @@ struct TexelCopy {
 };
 
 /// Optional: `Feature::textures`. The core has checked each request against the limits and the format's support, and
-/// gives an axis that a texture lacks the address mode of x.
+/// clamps on each axis that a texture lacks, where a filter would otherwise take in a border.
 class Textures : public Object {
  public:
   virtual const TextureLimits& limits() const noexcept = 0;

@@ -189,8 +189,9 @@ DEVICE_TEST("occupancy falls with shared memory, and the suggested grid is the l
   const std::size_t most_shared = properties.limits.max_shared_bytes;
   CHECK(saxpy.active_blocks(256) == properties.multiprocessors.max_threads / 256);
   CHECK(saxpy.occupancy({16, 16}) == 1.0);
-  CHECK(saxpy.active_blocks(256, most_shared) == 1);
-  CHECK(saxpy.occupancy(250, most_shared) == 256.0 / properties.multiprocessors.max_threads);
+  const auto fitting = static_cast<unsigned>(properties.multiprocessors.shared_bytes / most_shared);
+  CHECK(saxpy.active_blocks(256, most_shared) == fitting);
+  CHECK(saxpy.occupancy(250, most_shared) == 256.0 * fitting / properties.multiprocessors.max_threads);
   CHECK((saxpy.active_blocks(256, most_shared + 1) == 0 && saxpy.occupancy(5000) == 0));
   refused(invalid_argument, [&] { saxpy.occupancy({1, 0}); }, "1x0x1");
 

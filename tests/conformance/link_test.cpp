@@ -185,6 +185,7 @@ LINK_TEST("JIT options reach the assembler from source, PTX, a bundle and a link
   for (int i = 0; i < 2; ++i) {
     const gantry::Module module = device.load_module(ptx, {.jit = {.verbose = true}});
     const std::string used = std::to_string(registers_of(module)) + " registers";
+    INFO(module.log());
     CHECK(module.log().find(used) != std::string::npos);
     CHECK(device.link({{.image = ptx}}, {.verbose = true}).log.find(" registers") != std::string::npos);
   }

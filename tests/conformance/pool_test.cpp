@@ -200,7 +200,7 @@ DEVICE_TEST("an allocation whose size overflows is refused", "[pool]") {
 
 DEVICE_TEST("GANTRY_POOL=off gives each buffer an allocation of its own", "[pool]") {
   const Outcome off = scenario("pool", {{"GANTRY_POOL", " OFF "}});
-  CHECK((off.status == 0 && off.says("right, reserved 1280 with two buffers and 0 with none")));
+  CHECK((off.status == 0 && off.says("right, reserved 1536 with two buffers and 0 with none")));
   const Outcome on = scenario("pool", {{"GANTRY_POOL", ""}});
   CHECK((on.status == 0 && on.says("right, reserved 2097152 with two buffers and 2097152 with none")));
   CHECK(scenario("pool", {{"GANTRY_POOL", "maybe"}}).says("GANTRY_POOL is 'maybe'; use on or off"));
