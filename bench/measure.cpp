@@ -153,7 +153,7 @@ std::vector<Result> measure(gantry::Device device) {
                                  31 / scale + 2, [&](Replayer& side) { return replay(side, software ? 1 : 10); },
                                  target_if(!hip, cuda ? 1.02 : 1.1)};
   results.push_back(compare(replaying, device.id(), *ours, raw_replayer));
-  results.push_back(measure_updating(device));
+  for (const Result& result : measure_updating(device)) results.push_back(result);
   if (device.supports(gantry::Feature::textures)) results.push_back(measure_resampling(device));
   for (const Result& result : measure_loading(device)) results.push_back(result);
   return results;

@@ -6,7 +6,7 @@
 
 namespace bench {
 
-Result measure_updating(gantry::Device device) {
+std::vector<Result> measure_updating(gantry::Device device) {
   const gantry::Stream stream = device.create_stream();
   const auto step = device.load_module(kernel_folder() / "step.gantry").kernel<Step>("step");
   auto state = stream.allocate<std::uint32_t>(step_threads);
@@ -18,18 +18,22 @@ Result measure_updating(gantry::Device device) {
     for (const unsigned value : added) launch(on, value);
   });
   const std::vector<gantry::GraphNode> nodes = graph.nodes();
-  gantry::GraphExec updated = graph.instantiate();
+  gantry::GraphExec updated = graph.instantiate({.expects_updates = true});
 
   std::vector<Seconds> updates;
   std::vector<Seconds> instantiations;
+  std::vector<Seconds> firsts;
   for (unsigned round = 1; round <= 31; ++round) {
     const unsigned node = round * 613 % graph_nodes;
-    updates.push_back(time_of([&] {
-      updated.update(nodes[node], [&](gantry::StreamRef on) { launch(on, added[node] = round); });
-      stream.upload(updated);
-    }));
+    added[node] = round;
+    const auto update = [&](gantry::GraphExec& executable) {
+      executable.update(nodes[node], [&](gantry::StreamRef on) { launch(on, round); });
+      stream.upload(executable);
+    };
     gantry::GraphExec fresh;
+    updates.push_back(time_of([&] { update(updated); }));
     instantiations.push_back(time_of([&] { stream.upload(fresh = graph.instantiate()); }));
+    firsts.push_back(time_of([&] { update(fresh); }));
     fresh = {};
 
     stream.fill(state, 0);
@@ -38,8 +42,9 @@ Result measure_updating(gantry::Device device) {
     for (const unsigned value : added) expected = expected * step_factor + value;
     if (stream.read(state) != expected) throw std::runtime_error("an updated graph gave a wrong result");
   }
-  return {device.id(), "update 1 node of 1,000", median(updates), median(instantiations), "instantiating again",
-          1.0 / 20};
+  const Seconds baseline = median(instantiations);
+  return {{device.id(), "update 1 node of 1,000", median(updates), baseline, "instantiating again", 1.0 / 20},
+          {device.id(), "a first update, unexpected", median(firsts), baseline, "instantiating again"}};
 }
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
 #include <numeric>
 #include <type_traits>
 
@@ -10,8 +11,9 @@
 namespace gantry::vulkan {
 namespace {
 
-/// More would make an update dearer, and fewer a launch.
-constexpr std::size_t most_nodes_in_part = 24;
+constexpr std::size_t most_nodes_in_part = 16;
+/// By then, the extra buffers have cost more than recording a shared one does.
+constexpr unsigned launches_before_merging = 16;
 constexpr std::size_t parameter_block_bytes = 16 * most_parameter_bytes;
 
 template <class Command>
@@ -36,7 +38,7 @@ Stages stages_in(const Node& node) {
 
 }  // namespace
 
-Executable::Executable(Services& services, std::span<const Node> nodes)
+Executable::Executable(Services& services, std::span<const Node> nodes, bool expects_updates)
     : services_(services), pool_(services.context), encoder_(services.context), order_(nodes.size()) {
   entries_.reserve(nodes.size());
   for (const Node& node : nodes) {
@@ -51,7 +53,11 @@ Executable::Executable(Services& services, std::span<const Node> nodes)
     return std::pair(entries_[index].level, entries_[index].node.kind() == NodeKind::callback);
   });
   cut_into_parts();
-  steps();
+  refresh();
+  for (Part& part : parts_) {
+    if (expects_updates && part.own == VK_NULL_HANDLE && is_command(part.first))
+      part.own = record(part.first, part.end);
+  }
 }
 
 Status Executable::update(backend::Graph& graph) noexcept {
@@ -76,23 +82,46 @@ void Executable::set(Entry& entry, const Node& node) {
   if (entry.node.command == node.command) return;
   entry.node.command = node.command;
   entry.node.spill = node.spill;
-  is_stale_ = parts_[entry.part].is_stale = true;
+  is_stale_ = parts_[entry.part].is_stale = parts_[entry.part].is_hot = true;
+  if (launches_left_ == 0) launches_left_ = launches_before_merging;
   const Stages before = std::exchange(levels_[entry.level], levels_[entry.level] | stages_in(node));
   if (before.stages == levels_[entry.level].stages) return;
   for (Part& part : parts_) part.is_stale = true;
 }
 
-std::span<const Step> Executable::steps() {
+void Executable::refresh() {
   if (!is_stale_) [[likely]]
-    return steps_;
-  if (std::ranges::any_of(parts_, [&](const Part& part) { return part.is_stale && has_grown_long(part); }))
-    cut_into_parts();
-  for (Part& part : parts_) {
-    if (part.is_stale && is_command(part.first)) record(part);
+    return;
+  const auto has_grown_long = [&](const Part& part) {
+    return part.is_stale && work_between(part.first, part.end - 1) >= long_work;
+  };
+  if (std::ranges::any_of(parts_, has_grown_long)) cut_into_parts();
+  std::size_t stale = 0;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    if (!part.is_stale) continue;
+    retire(part.own);
+    unmerge(index, index + 1);
+    part.work = work_between(part.first, part.end);
     part.is_stale = false;
+    ++stale;
+  }
+  // Where most has changed, it is likely to again.
+  if (2 * stale > parts_.size()) {
+    for (Part& part : parts_) part.is_hot = false;
+    merge_cold_parts();
   }
   gather_steps();
   is_stale_ = false;
+}
+
+std::span<const Step> Executable::steps_of_launch() {
+  refresh();
+  if (launches_left_ != 0 && --launches_left_ == 0) [[unlikely]] {
+    is_stale_ = true;
+    merge_cold_parts();
+    refresh();
+  }
   return steps_;
 }
 
@@ -110,7 +139,8 @@ void Executable::cut_into_parts() {
     ++parts.back().end;
     parts.back().work += work_in(at(place).node);
   }
-  for (Part& part : parts_) retire(part);
+  unmerge(0, parts_.size());
+  for (Part& part : parts_) retire(part.own);
   parts_ = std::move(parts);
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     for (std::size_t place = parts_[index].first; place < parts_[index].end; ++place)
@@ -118,16 +148,40 @@ void Executable::cut_into_parts() {
   }
 }
 
-bool Executable::has_grown_long(const Part& part) const {
+double Executable::work_between(std::size_t first, std::size_t end) const {
   double work = 0;
-  for (std::size_t place = part.first; place + 1 < part.end; ++place) work += work_in(at(place).node);
-  return work >= long_work;
+  for (std::size_t place = first; place < end; ++place) work += work_in(at(place).node);
+  return work;
 }
 
-void Executable::retire(Part& part) {
-  if (part.buffer != VK_NULL_HANDLE) retired_.emplace_back(part.buffer, latest_launch);
-  part.buffer = VK_NULL_HANDLE;
-  part.is_stale = true;
+/// Drops each shared buffer that has one of those parts.
+void Executable::unmerge(std::size_t first_part, std::size_t end_part) {
+  for (auto after = merged_.lower_bound(end_part);
+       after != merged_.begin() && std::prev(after)->second.end > first_part;) {
+    retire(std::prev(after)->second.buffer);
+    merged_.erase(std::prev(after));
+  }
+}
+
+void Executable::merge_cold_parts() {
+  const auto is_cold = [&](std::size_t index) {
+    return index < parts_.size() && !parts_[index].is_hot && is_command(parts_[index].first);
+  };
+  for (std::size_t first = 0, end = 0; first < parts_.size(); first = std::max(end, first + 1)) {
+    double work = 0;
+    for (end = first; is_cold(end) && work < long_work; ++end) work += parts_[end].work;
+    const auto known = merged_.find(first);
+    if (end < first + 2 || (known != merged_.end() && known->second.end == end)) continue;
+    unmerge(first, end);
+    merged_.emplace(first, Merged{end, record(parts_[first].first, parts_[end - 1].end)});
+  }
+  launches_left_ = std::ranges::any_of(parts_, &Part::is_hot) ? launches_before_merging : 0;
+  for (Part& part : parts_) part.is_hot = false;
+}
+
+void Executable::retire(VkCommandBuffer& buffer) {
+  if (buffer != VK_NULL_HANDLE) retired_.emplace_back(buffer, latest_launch);
+  buffer = VK_NULL_HANDLE;
 }
 
 VkCommandBuffer Executable::take_buffer() {
@@ -138,22 +192,20 @@ VkCommandBuffer Executable::take_buffer() {
   return buffer;
 }
 
-void Executable::record(Part& part) {
-  retire(part);
-  part.buffer = take_buffer();
-  part.work = 0;
-  encoder_.begin(part.buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+VkCommandBuffer Executable::record(std::size_t first, std::size_t end) {
+  VkCommandBuffer buffer = take_buffer();
+  encoder_.begin(buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
   // To both stages, since any part may copy parameters that the last launch still reads.
-  if (!is_command(part.first - 1)) encoder_.write_barrier(Stages::either(), Stages::either());
+  if (!is_command(first - 1)) encoder_.write_barrier(Stages::either(), Stages::either());
   bool spills = false;
-  for (std::size_t place = part.first; place < part.end; ++place) {
+  for (std::size_t place = first; place < end; ++place) {
     if (!at(place).node.spill) continue;
     write_parameters(entries_[order_[place]]);
     spills = true;
   }
   if (spills) encoder_.write_barrier(Stages::copying(), Stages::compute());
 
-  for (std::size_t place = part.first; place < part.end; ++place) {
+  for (std::size_t place = first; place < end; ++place) {
     const Entry& entry = at(place);
     if (is_command(place - 1) && at(place - 1).level != entry.level)
       encoder_.write_barrier(levels_[entry.level - 1], levels_[entry.level]);
@@ -165,10 +217,10 @@ void Executable::record(Part& part) {
       }
     };
     std::visit(write, entry.node.command);
-    part.work += work_in(entry.node);
   }
-  if (!is_command(part.end)) encoder_.write_barrier(levels_[at(part.end - 1).level], Stages::host());
+  if (!is_command(end)) encoder_.write_barrier(levels_[at(end - 1).level], Stages::host());
   encoder_.end();
+  return buffer;
 }
 
 void Executable::write_parameters(Entry& entry) {
@@ -186,14 +238,17 @@ void Executable::write_parameters(Entry& entry) {
   encoder_.write_parameters(dispatch, services_.allocator.locate(entry.parameters, dispatch.spilled.size()));
 }
 
+/// Also records each part that has no buffer.
 void Executable::gather_steps() {
   steps_.clear();
   std::shared_ptr<std::vector<VkCommandBuffer>> open;
   double work = 0;
-  for (const Part& part : parts_) {
-    if (part.buffer == VK_NULL_HANDLE) {
+  for (std::size_t index = 0; index < parts_.size();) {
+    Part& part = parts_[index];
+    if (!is_command(part.first)) {
       steps_.push_back({.call = std::get<backend::HostCall>(at(part.first).node.command)});
       open.reset();
+      ++index;
       continue;
     }
     if (!open || work >= long_work) {
@@ -201,8 +256,11 @@ void Executable::gather_steps() {
       steps_.push_back({.parts = open});
       work = 0;
     }
-    open->push_back(part.buffer);
-    work += part.work;
+    const auto merged = merged_.find(index);
+    if (merged == merged_.end() && part.own == VK_NULL_HANDLE) part.own = record(part.first, part.end);
+    const auto [end, buffer] = merged != merged_.end() ? merged->second : Merged{index + 1, part.own};
+    open->push_back(buffer);
+    for (; index < end; ++index) work += parts_[index].work;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <map>
 #include <memory>
 #include <span>
 #include <utility>
@@ -15,17 +16,22 @@ namespace gantry::vulkan {
 /// Command buffers recorded ahead, with the host callbacks between them.
 ///
 /// A node's level is the length of the longest chain before it. The nodes of a level run together, and a barrier parts
-/// it from the next. They are cut into parts with a command buffer each, so that an update records little anew; it
-/// takes another buffer for that while a launch may still be running the old one.
+/// it from the next.
+///
+/// The GPU takes some microseconds for each command buffer, but an update must record a whole one anew. So the nodes
+/// are cut into small parts. Those that stay as they are share a buffer, and fall back on buffers of their own when one
+/// of them changes. A buffer is used again only when no launch can still be running it.
 class Executable final : public backend::Executable {
  public:
-  Executable(Services& services, std::span<const Node> nodes);
+  Executable(Services& services, std::span<const Node> nodes, bool expects_updates);
 
   Status update(backend::Graph& graph) noexcept override;
   Status update_node(backend::Node node, const backend::Replacement& replacement) noexcept override;
 
   /// Records what updates have changed.
-  std::span<const Step> steps();
+  void refresh();
+  /// That too.
+  std::span<const Step> steps_of_launch();
 
   /// The end of its latest launch, which the next must wait for.
   SharedPoint latest_launch;
@@ -45,18 +51,28 @@ class Executable final : public backend::Executable {
     std::size_t first;
     std::size_t end;
     double work = 0;
+    VkCommandBuffer own = VK_NULL_HANDLE;
+    /// Since the last refresh, and since parts were last merged.
     bool is_stale = true;
-    VkCommandBuffer buffer = VK_NULL_HANDLE;
+    bool is_hot = false;
+  };
+
+  /// Parts that share a buffer, from the one that it is filed under.
+  struct Merged {
+    std::size_t end;
+    VkCommandBuffer buffer;
   };
 
   const Entry& at(std::size_t place) const { return entries_[order_[place]]; }
   bool is_command(std::size_t place) const;
   void set(Entry& entry, const Node& node);
   void cut_into_parts();
-  bool has_grown_long(const Part& part) const;
-  void retire(Part& part);
+  double work_between(std::size_t first, std::size_t end) const;
+  void unmerge(std::size_t first_part, std::size_t end_part);
+  void merge_cold_parts();
+  void retire(VkCommandBuffer& buffer);
   VkCommandBuffer take_buffer();
-  void record(Part& part);
+  VkCommandBuffer record(std::size_t first, std::size_t end);
   void write_parameters(Entry& entry);
   void gather_steps();
 
@@ -68,8 +84,11 @@ class Executable final : public backend::Executable {
   std::vector<std::size_t> order_;
   std::vector<Stages> levels_;
   std::vector<Part> parts_;
+  std::map<std::size_t, Merged> merged_;
   std::vector<Step> steps_;
   bool is_stale_ = true;
+  /// Until parts are merged again; 0 if that would change nothing.
+  unsigned launches_left_ = 0;
   /// Each with the end of the last launch that may use it.
   std::deque<std::pair<VkCommandBuffer, SharedPoint>> retired_;
   std::vector<std::unique_ptr<backend::Memory>> parameter_memory_;

@@ -35,10 +35,10 @@ Status Graph::describe_node(backend::Node node, backend::NodeInfo& info) noexcep
   return guarded([&] { info = {nodes_.at(node).kind(), nodes_[node].dependencies}; });
 }
 
-// Vulkan has priorities for queues only, and no node allocates, so the options change nothing.
-Status Graph::instantiate(const InstantiateOptions& /*options*/,
+// Vulkan has priorities for queues only, and no node allocates, so the other options change nothing.
+Status Graph::instantiate(const InstantiateOptions& options,
                           std::unique_ptr<backend::Executable>& executable) noexcept {
-  return guarded([&] { executable = std::make_unique<Executable>(services_, nodes_); });
+  return guarded([&] { executable = std::make_unique<Executable>(services_, nodes_, options.expects_updates); });
 }
 
 void Cursor::add_leaves(std::span<const backend::Node> more) {

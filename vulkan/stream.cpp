@@ -102,7 +102,7 @@ Status Stream::call(const backend::HostCall& call) noexcept {
 Status Stream::replay(backend::Executable& executable) noexcept {
   return guarded([&] {
     auto& graph = static_cast<Executable&>(executable);
-    const std::span<const Step> steps = graph.steps();
+    const std::span<const Step> steps = graph.steps_of_launch();
     Lock lock(mutex_);
     close_batch();
     make_room(lock);
@@ -113,7 +113,7 @@ Status Stream::replay(backend::Executable& executable) noexcept {
 }
 
 Status Stream::upload(backend::Executable& executable) noexcept {
-  return guarded([&] { static_cast<Executable&>(executable).steps(); });
+  return guarded([&] { static_cast<Executable&>(executable).refresh(); });
 }
 
 Status Stream::record(backend::Event& event) noexcept {

@@ -99,14 +99,16 @@ GRAPH_TEST("updates of nodes all over a long graph are safe while earlier launch
   Words salts = noise(100);
   const Graph graph = graph_of(salts);
   const auto nodes = graph.nodes();
-  GraphExec step = graph.instantiate();
+  GraphExec step = graph.instantiate({.expects_updates = GENERATE(false, true)});
   Words run;
   const Stream other = device.create_stream();
-  for (std::uint32_t round = 0; round < 40; ++round) {
+  for (std::uint32_t round = 0; round < 100; ++round) {
     (round % 3 == 0 ? other : stream).launch(step);
     run.insert(run.end(), salts.begin(), salts.end());
     if (round == 20) step.update(graph_of(salts = noise(100, 2)));
-    for (const std::size_t at : {round * 37 % 100, 99U})
+    // At first nodes all over, then one again and again, then none for long, and then one more.
+    if (round >= 60 && round != 97) continue;
+    for (const std::size_t at : {round < 25 ? round * 37 % 100 : 50U, 50U})
       step.update(nodes[at], [&](StreamRef on) { enqueue_step(on, salts[at] = round); });
     if (round % 4 == 0) stream.upload(step);
   }

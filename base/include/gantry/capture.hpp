@@ -39,6 +39,8 @@ struct InstantiateOptions {
   bool node_priorities = false;
   /// Each launch first frees what a library's captured `cudaMallocAsync` left allocated in the launch before.
   bool free_on_launch = false;
+  /// A hint: single nodes will be updated. Without it, the first such update on Vulkan costs as much as instantiating.
+  bool expects_updates = false;
 };
 
 }  // namespace gantry
