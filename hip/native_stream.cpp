@@ -127,6 +127,12 @@ hipError_t NativeStream::follow(hipEvent_t event) noexcept {
 
 hipError_t NativeStream::end_capture(hipGraph_t& graph) const noexcept {
   const hipError_t result = api.stream_end_capture(get(), &graph);
+  // ROCm leaves the streams of such a capture invalidated, until another one ends.
+  if (result == hipErrorStreamCaptureInvalidated &&
+      api.stream_begin_capture(get(), Vendor::capture_relaxed) == hipSuccess) {
+    if (hipGraph_t empty = nullptr; api.stream_end_capture(get(), &empty) == hipSuccess)
+      static_cast<void>(api.graph_destroy(empty));
+  }
   --captures;
   return result;
 }

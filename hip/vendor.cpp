@@ -110,7 +110,7 @@ backend::Status Vendor::check_rare_launch(const backend::Launch& launch, Stream 
     }
     // ROCm would run it at once, or record it as a plain launch, whose blocks could then wait for each other for ever.
     if (driver::capture_of<Vendor>(stream).status != CaptureStatus::none)
-      backend::fail(unsupported, "HIP cannot capture a launch with the feature cooperative_launch");
+      backend::fail(capture_failed, "HIP cannot capture a launch with the feature cooperative_launch");
   });
 }
 

@@ -35,10 +35,12 @@ std::unordered_set<backend::Node> ancestors_of(const GraphBody& body, Nodes node
 /// A capture under way. Unless it is finished, the graph is of no more use.
 class Session {
  public:
-  Session(StreamState& stream, const GraphState& graph, const CaptureOptions& options, Nodes after = {})
+  Session(StreamState& stream, const std::shared_ptr<GraphState>& graph, const CaptureOptions& options,
+          Nodes after = {})
       : stream_(stream.shared_from_this()),
-        body_(graph.body),
-        capture_(std::make_shared<Capture>(graph.retained)),
+        graph_(graph),
+        body_(graph->body.get()),
+        capture_(std::make_shared<Capture>(graph->retained)),
         after_(std::move(after)) {
     if (options.mode != CaptureMode::per_thread && options.mode != CaptureMode::relaxed &&
         options.mode != CaptureMode::global)
@@ -63,15 +65,16 @@ class Session {
   ~Session() {
     if (!is_running()) return;
     if (is_open_) std::ignore = end();
-    if (!is_finished_) set_phase(GraphBody::Phase::failed);
+    if (is_finished_) return;
+    set_phase(GraphBody::Phase::failed);
+    capture_->fate->kind = Fate::Kind::abandoned;
   }
 
-  /// The body may have destroyed or replaced the graph's owner, so that is looked at again. Returns the leaves, if they
-  /// are wanted.
-  std::vector<GraphNode> finish(GraphState* graph, bool wants_leaves) {
+  const std::shared_ptr<Capture>& capture() const noexcept { return capture_; }
+
+  /// Returns the leaves, if they are wanted.
+  std::vector<GraphNode> finish(bool wants_leaves) {
     body_->device.check(end());
-    if (graph == nullptr || graph->body != body_)
-      fail(ErrorCode::invalid_argument, "the graph was destroyed or moved during a capture into it");
     const std::lock_guard lock(body_->mutex);
     Nodes& leaves = ending_.leaves;
     if (!ending_.leaves_of_forks.empty() || (wants_leaves && leaves.size() > 1)) {
@@ -85,7 +88,7 @@ class Session {
       }
     }
     std::vector<GraphNode> names = wants_leaves ? body_->named(leaves) : std::vector<GraphNode>();
-    graph->records.insert(graph->records.end(), capture_->records.begin(), capture_->records.end());
+    graph_->records.insert(graph_->records.end(), capture_->records.begin(), capture_->records.end());
     body_->phase = GraphBody::Phase::usable;
     is_finished_ = true;
     return names;
@@ -105,9 +108,10 @@ class Session {
     body_->phase = phase;
   }
 
-  /// The body may destroy the stream's owner.
+  // The body may destroy the owners of these two.
   std::shared_ptr<StreamState> stream_;
-  std::shared_ptr<GraphBody> body_;
+  std::shared_ptr<GraphState> graph_;
+  GraphBody* body_;
   std::shared_ptr<Capture> capture_;
   Nodes after_;
   StreamState::Ending ending_;
@@ -136,41 +140,59 @@ class PrivateStream {
   Stream stream_;
 };
 
-/// Sets `is_invalidated` if the body threw while the capture was.
-Graph capture_anew(StreamRef stream, CaptureBody body, const CaptureOptions& options, Location where,
-                   bool* is_invalidated = nullptr) {
-  Owner<GraphState> graph;
-  StreamState* const state = Access::state(stream);
+struct Outcome {
+  bool is_wanted = false;
+  /// Whether the body threw while the capture was.
+  bool is_invalidated = false;
+  std::shared_ptr<const Capture> ended{};
+};
+
+Graph capture_anew(StreamRef stream, CaptureBody body, const CaptureOptions& options, Outcome& outcome,
+                   Location where) {
+  std::shared_ptr<GraphState> graph;
   Session session = enter(where, [&] {
-    graph.reset(new GraphState(usable(state).device()));
-    return Session(*state, *graph, options);
+    StreamState& state = usable(Access::state(stream));
+    graph.reset(new GraphState(state.device()), &delete_while_running<GraphState>);
+    return Session(state, graph, options);
   });
   try {
     body.run(stream);
   } catch (const std::exception&) {
-    if (is_invalidated != nullptr) *is_invalidated = stream.capture_info(where).status == CaptureStatus::invalidated;
+    const auto look = [&] { outcome.is_invalidated = stream.capture_info().status == CaptureStatus::invalidated; };
+    // What the body threw matters more than a failure of this.
+    if (outcome.is_wanted) std::ignore = backend::guarded(look);
     throw;
   }
-  enter(where, [&] { session.finish(graph.get(), false); });
+  enter(where, [&] { session.finish(false); });
+  outcome.ended = session.capture();
   return Access::make<Graph>(std::move(graph));
 }
 
 }  // namespace
 
+std::optional<Graph> detail::try_capture(const StreamRef& stream, CaptureBody body, const CaptureOptions& options,
+                                         std::shared_ptr<const Capture>& ended, Location where) {
+  Outcome outcome{.is_wanted = true};
+  try {
+    Graph graph = capture_anew(stream, body, options, outcome, where);
+    ended = outcome.ended;
+    return graph;
+  } catch (const std::exception& thrown) {
+    // A library tells in its own way of a call that the driver would not capture.
+    const auto* error = dynamic_cast<const Error*>(&thrown);
+    if (outcome.is_invalidated || (error != nullptr && error->code() == ErrorCode::capture_failed)) return std::nullopt;
+    throw;
+  }
+}
+
 Graph StreamRef::capture(CaptureBody body, const CaptureOptions& options, Location where) const {
-  return capture_anew(*this, body, options, where);
+  Outcome outcome;
+  return capture_anew(*this, body, options, outcome, where);
 }
 
 std::optional<Graph> StreamRef::try_capture(CaptureBody body, const CaptureOptions& options, Location where) const {
-  // A library tells in its own way of a call that the driver would not capture.
-  bool is_invalidated = false;
-  try {
-    return capture_anew(*this, body, options, where, &is_invalidated);
-  } catch (const std::exception& thrown) {
-    const auto* error = dynamic_cast<const Error*>(&thrown);
-    if (is_invalidated || (error != nullptr && error->code() == ErrorCode::capture_failed)) return std::nullopt;
-    throw;
-  }
+  std::shared_ptr<const Capture> ended;
+  return detail::try_capture(*this, body, options, ended, where);
 }
 
 CaptureInfo StreamRef::capture_info(Location where) const {
@@ -207,10 +229,10 @@ std::vector<GraphNode> Graph::capture(const StreamRef& stream, const std::vector
     for (const GraphNode& node : after) {
       if (const backend::Node own = graph.body->own(node); std::ranges::count(nodes, own) == 0) nodes.push_back(own);
     }
-    return Session(state, graph, options, std::move(nodes));
+    return Session(state, state_, options, std::move(nodes));
   });
   body.run(captured);
-  return enter(where, [&] { return session.finish(state_.get(), true); });
+  return enter(where, [&] { return session.finish(true); });
 }
 
 }  // namespace gantry

@@ -25,6 +25,8 @@ struct detail::EventState : Deferred {
   std::atomic<bool> is_captured{false};
   std::mutex mutex;
   CapturedRecord captured;
+  /// Of an earlier captured record that was launched, if none has come between.
+  std::shared_ptr<const Fate> launched;
 };
 
 using namespace detail;
@@ -34,12 +36,39 @@ namespace {
 EventState& usable_event(const Event& event) {
   EventState& state = require(Access::state(event), "event");
   state.device.require_healthy();
-  if (state.is_captured) {
+  return state;
+}
+
+/// An event's latest record.
+class Latest {
+ public:
+  explicit Latest(EventState& state) : state_(state) {
+    if (!state.is_captured) [[likely]]
+      return;
+    const std::lock_guard lock(state.mutex);
+    captured_ = state.captured;
+    kind_ = captured_.fate->kind;
+    if (kind_ != Fate::Kind::abandoned) return;
+    // Then the record before that one counts.
+    captured_.fate = state.launched;
+    if (state.launched) kind_ = Fate::Kind::launched;
+  }
+
+  /// Null unless it is only in a graph.
+  const CapturedRecord* captured() const noexcept { return kind_ == Fate::Kind::captured ? &captured_ : nullptr; }
+  bool is_of_launch() const noexcept { return kind_ == Fate::Kind::launched; }
+
+  backend::Event& event() const {
+    if (captured() == nullptr) return is_of_launch() ? *captured_.fate->end : *state_.event;
     fail(ErrorCode::capture_failed,
          "the event was last recorded on a capturing stream, so it stands for no work that runs; record it again");
   }
-  return state;
-}
+
+ private:
+  EventState& state_;
+  CapturedRecord captured_;
+  Fate::Kind kind_ = Fate::Kind::abandoned;
+};
 
 }  // namespace
 
@@ -89,7 +118,7 @@ bool Event::query(Location where) const {
   return enter(where, [&] {
     EventState& state = usable_event(*this);
     bool complete = false;
-    state.device.check(state.event->query(complete));
+    state.device.check(Latest(state).event().query(complete));
     return complete;
   });
 }
@@ -98,7 +127,7 @@ void Event::synchronize(std::optional<WaitMode> mode, Location where) const {
   if (state_ && state_->device.is_past_waiting()) return;
   enter(where, [&] {
     EventState& state = usable_event(*this);
-    state.device.check(state.event->synchronize(mode.value_or(state.device.wait_mode)));
+    state.device.check(Latest(state).event().synchronize(mode.value_or(state.device.wait_mode)));
     reclaim_if_pending(state.device);
   });
 }
@@ -106,15 +135,21 @@ void Event::synchronize(std::optional<WaitMode> mode, Location where) const {
 std::chrono::nanoseconds Event::elapsed_since(const Event& start, Location where) const {
   return enter(where, [&] {
     EventState& last = usable_event(*this);
-    const EventState& first = usable_event(start);
+    EventState& first = usable_event(start);
     last.device.require_own(&first.device, "start event");
     last.device.require_feature(Feature::event_timing, "the time between events");
     if (!first.timing || !last.timing)
       fail(ErrorCode::invalid_argument, "the time between events needs timing on in both");
+    const Latest from(first);
+    const Latest to(last);
+    if (from.is_of_launch() || to.is_of_launch())
+      fail(ErrorCode::capture_failed, "an event that was recorded in a loop's graph has no time; record it outside");
+    backend::Event& earlier = from.event();
+    backend::Event& later = to.event();
     if (!first.recorded || !last.recorded)
       fail(ErrorCode::invalid_argument, "the time between events needs both recorded");
     std::chrono::nanoseconds elapsed{};
-    last.device.check(last.event->elapsed_since(*first.event, elapsed));
+    last.device.check(later.elapsed_since(earlier, elapsed));
     return elapsed;
   });
 }
@@ -136,8 +171,14 @@ void StreamRef::record(const Event& event, Location where) const {
     StreamState& stream = usable(state_);
     EventState& state = require(Access::state(event), "event");
     stream.device().require_own(&state.device, "event");
+    if (state.is_shared && stream.capture()) StreamState::refuse_in_capture("recording a shared event");
     if (CapturedRecord captured = stream.record(*state.event); captured.point != nullptr) [[unlikely]] {
       const std::lock_guard lock(state.mutex);
+      if (!state.is_captured) {
+        state.launched = nullptr;
+      } else if (state.captured.fate->kind == Fate::Kind::launched) {
+        state.launched = state.captured.fate;
+      }
       state.captured = std::move(captured);
       state.is_captured = true;
       return;
@@ -151,20 +192,18 @@ void StreamRef::wait(const Event& event, Location where) const {
   enter(where, [&] {
     StreamState& stream = usable(state_);
     EventState& state = require(Access::state(event), "event");
-    if (state.is_captured) [[unlikely]] {
+    const Latest latest(state);
+    if (const CapturedRecord* captured = latest.captured()) [[unlikely]] {
       stream.device().require_own(&state.device, "captured event");
-      std::unique_lock lock(state.mutex);
-      const CapturedRecord captured = state.captured;
-      lock.unlock();
-      stream.follow(captured);
+      stream.follow(*captured);
       return;
     }
     if (&state.device != &stream.device() && !are_related(stream.device(), state.device))
       stream.device().require_own(&state.device, "event");
     // One that was never recorded is complete, as a loop's first turn needs.
-    stream.enqueue_uncaptured(
-        state.recorded || state.is_shared ? "waiting for an event from outside the capture" : nullptr,
-        [&](backend::Stream& target) { return target.wait(*state.event); });
+    const bool has_record = state.recorded || state.is_shared || latest.is_of_launch();
+    stream.enqueue_uncaptured(has_record ? "waiting for an event from outside the capture" : nullptr,
+                              [&](backend::Stream& target) { return target.wait(latest.event()); });
   });
 }
 

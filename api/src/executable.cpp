@@ -12,6 +12,9 @@ namespace gantry {
 
 namespace detail {
 
+/// Those that are not the default, each with its record's place.
+using RareManners = std::vector<std::pair<std::size_t, Manner>>;
+
 struct ExecutableState {
   struct Body : Deferred {
     explicit Body(DeviceState& owner) : device(owner) {}
@@ -36,8 +39,7 @@ struct ExecutableState {
   Holdings holdings;
   /// Of each node of the source that Gantry enqueued.
   std::unordered_map<backend::Node, Manner> manners;
-  /// Those that are not the default, in order.
-  std::vector<Manner> rare_manners;
+  RareManners rare_manners;
   // Last, so that they are released before what they refer to.
   const std::shared_ptr<GraphBody> source;
   const std::unique_ptr<Body, void (*)(Body*) noexcept> body;
@@ -49,10 +51,10 @@ using namespace detail;
 
 namespace {
 
-std::vector<Manner> rare_manners_of(const NodeRecords& records) {
-  std::vector<Manner> manners;
-  for (const auto& record : records) {
-    if (record->manner != Manner()) manners.push_back(record->manner);
+RareManners rare_manners_of(const NodeRecords& records) {
+  RareManners manners;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (records[i]->manner != Manner()) manners.emplace_back(i, records[i]->manner);
   }
   return manners;
 }
@@ -111,15 +113,11 @@ void replace_node(ExecutableState& state, const GraphNode& replaced, const Graph
 
 }  // namespace
 
-void Release::operator()(ExecutableState* executable) const noexcept {
-  if (is_running()) delete executable;
-}
-
 GraphExec Graph::instantiate(const InstantiateOptions& options, Location where) const {
   return enter(where, [&] {
     const GraphState& graph = require(state_, "graph");
     reclaim_if_pending(usable(&graph.body->device));
-    Owner<ExecutableState> state(new ExecutableState(graph));
+    std::shared_ptr<ExecutableState> state(new ExecutableState(graph), &delete_while_running<ExecutableState>);
     NodeRecords records;
     with_room(state->device, [&] {
       const auto lock = graph.body->lock_usable();
@@ -175,8 +173,11 @@ void GraphExec::update(const GraphNode& node, CaptureBody body, Location where) 
     if (node.kind() == NodeKind::callback || node.kind() == NodeKind::other)
       fail(ErrorCode::invalid_argument, "only a launch, a copy or a fill can be updated alone; update the whole graph");
   });
+  // The body may destroy this object, and what the node is in.
+  const std::shared_ptr<ExecutableState> state = state_;
+  const GraphNode replaced = node;
   const Graph replacement = device().capture(body, {}, where);
-  enter(where, [&] { replace_node(require(state_, "executable graph"), node, *Access::state(replacement)); });
+  enter(where, [&] { replace_node(*state, replaced, *Access::state(replacement)); });
 }
 
 void StreamRef::launch(const GraphExec& graph, Location where) const {

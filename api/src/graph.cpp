@@ -8,6 +8,8 @@
 #include "api/src/graph_state.hpp"
 #include "api/src/module_state.hpp"
 #include "api/src/side.hpp"
+#include "api/src/stream_state.hpp"
+#include "api/src/texture_state.hpp"
 
 namespace gantry {
 
@@ -17,10 +19,45 @@ namespace {
 
 constinit std::atomic<std::uint64_t> graphs_made{0};
 
-std::vector<backend::Node> nodes_of(GraphBody& body) {
+/// Drivers have their own orders.
+std::vector<backend::Node> nodes_of(const GraphState& graph) {
   std::vector<backend::Node> nodes;
-  usable(&body.device).check(body.graph->list_nodes(nodes));
+  usable(&graph.body->device).check(graph.body->graph->list_nodes(nodes));
+  if (nodes.size() == graph.records.size())
+    std::ranges::transform(graph.records, nodes.begin(), [](const auto& record) { return record->node; });
   return nodes;
+}
+
+void retain_in(Retained& retained, DeviceState& device, const Range& range) {
+  require_reachable(device, range.device, address_of(range.data));
+  retained.add(device, address_of(range.data));
+}
+
+void retain_in(Retained& retained, DeviceState& device, const TextureBase& texture) {
+  device.require_own(&require(Access::state(texture), "texture").device, "texture");
+  retained.add(Access::state(texture));
+}
+
+void retain_in(Retained& retained, DeviceState& device, const std::shared_ptr<const void>& object) {
+  retained.add_host_object(device, object);
+}
+
+template <class Object>
+void retain_for(const std::shared_ptr<GraphState>& state, const Object& object, Location where) {
+  enter(where, [&] {
+    const GraphState& graph = require(state, "graph");
+    retain_in(*graph.retained, graph.body->device, object);
+  });
+}
+
+/// Outside a capture it is released at once, and so lasts for the work that has been enqueued.
+template <class Object>
+void retain_for(StreamState* state, const Object& object, Location where) {
+  enter(where, [&] {
+    const std::shared_ptr<Capture> capture = usable(state).capture();
+    Retained passing;
+    retain_in(capture ? *capture->retained : passing, state->device(), object);
+  });
 }
 
 std::string label_of(NodeKind kind, const NodeRecord* record) {
@@ -66,17 +103,13 @@ std::vector<GraphNode> GraphBody::named(std::span<const backend::Node> nodes) co
   return names;
 }
 
-void Release::operator()(GraphState* graph) const noexcept {
-  if (is_running()) delete graph;
-}
-
 Device Graph::device() const noexcept { return Device(state_ ? &state_->body->device : nullptr); }
 
 std::vector<GraphNode> Graph::nodes(Location where) const {
   return enter(where, [&] {
     GraphBody& body = *require(state_, "graph").body;
     const auto lock = body.lock_usable();
-    return body.named(nodes_of(body));
+    return body.named(nodes_of(*state_));
   });
 }
 
@@ -93,7 +126,7 @@ std::string Graph::to_graphviz(Location where) const {
   return enter(where, [&] {
     const GraphState& graph = require(state_, "graph");
     const auto lock = graph.body->lock_usable();
-    const std::vector<backend::Node> nodes = nodes_of(*graph.body);
+    const std::vector<backend::Node> nodes = nodes_of(graph);
     std::unordered_map<backend::Node, std::pair<std::size_t, const NodeRecord*>> known;
     for (const backend::Node node : nodes) known.try_emplace(node, known.size(), nullptr);
     for (const auto& record : graph.records) known[record->node].second = record.get();
@@ -110,19 +143,18 @@ std::string Graph::to_graphviz(Location where) const {
   });
 }
 
-void Graph::retain(std::shared_ptr<const void> object, Location where) {
-  enter(where, [&] {
-    const GraphState& graph = require(state_, "graph");
-    graph.retained->add_host_object(graph.body->device, std::move(object));
-  });
+void Graph::retain(const TextureBase& texture, Location where) { retain_for(state_, texture, where); }
+
+void Graph::retain(const std::shared_ptr<const void>& object, Location where) { retain_for(state_, object, where); }
+
+void Graph::retain_range(const Range& range, Location where) { retain_for(state_, range, where); }
+
+void StreamRef::retain(const TextureBase& texture, Location where) const { retain_for(state_, texture, where); }
+
+void StreamRef::retain(const std::shared_ptr<const void>& object, Location where) const {
+  retain_for(state_, object, where);
 }
 
-void Graph::retain_range(const Range& range, Location where) {
-  enter(where, [&] {
-    const GraphState& graph = require(state_, "graph");
-    require_reachable(graph.body->device, range.device, address_of(range.data));
-    graph.retained->add(graph.body->device, address_of(range.data));
-  });
-}
+void StreamRef::retain_range(const Range& range, Location where) const { retain_for(state_, range, where); }
 
 }  // namespace gantry

@@ -37,6 +37,11 @@ struct GraphBody : Deferred {
   std::unique_ptr<backend::Graph> graph;
 };
 
+template <class State>
+void delete_while_running(State* state) noexcept {
+  if (is_running()) delete state;
+}
+
 struct GraphState {
   explicit GraphState(DeviceState& device) : body(new GraphBody(device), &defer<GraphBody>) {}
 

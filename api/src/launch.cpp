@@ -149,7 +149,7 @@ backend::Address address_in(const void* argument) noexcept {
 
 [[gnu::noinline]] void fill_in(NodeRecord& node, const std::shared_ptr<const KernelState>& kernel,
                                const backend::Launch& launch, std::span<DeviceState* const> devices,
-                               const TextureBase* const* textures) {
+                               const SharedTexture* const* textures) {
   node.manner = {launch.cooperative, launch.dependent, cluster_of(*kernel, launch)};
   node.kernel = kernel.get();
   node.grid = launch.grid;
@@ -157,20 +157,20 @@ backend::Address address_in(const void* argument) noexcept {
   node.retained.add(kernel);
   for (std::size_t i = 0; i < devices.size(); ++i) {
     if (devices[i] != nullptr) node.retained.add(*devices[i], address_in(launch.arguments[i]));
-    if (textures != nullptr && textures[i] != nullptr) node.retained.add(Access::state(*textures[i]));
+    if (textures != nullptr && textures[i] != nullptr) node.retained.add(*textures[i]);
   }
 }
 
-void check_textures(const DeviceState& device, std::span<const TextureBase* const> textures) {
-  for (const TextureBase* texture : textures) {
-    if (texture != nullptr) device.require_own(&require(Access::state(*texture), "texture").device, "texture");
+void check_textures(const DeviceState& device, std::span<const SharedTexture* const> textures) {
+  for (const SharedTexture* texture : textures) {
+    if (texture != nullptr) device.require_own(&require(*texture, "texture").device, "texture");
   }
 }
 
 }  // namespace
 
 void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                               std::span<DeviceState* const> devices, const TextureBase* const* textures) const {
+                               std::span<DeviceState* const> devices, const SharedTexture* const* textures) const {
   enter(config.location, [&] {
     StreamState& stream = usable(state_);
     const KernelState& state = require(Access::state(kernel), "kernel");
@@ -202,7 +202,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
   std::pmr::monotonic_buffer_resource stack(room.data(), room.size());
   std::pmr::vector<void*> values(arguments.size(), &stack);
   std::pmr::vector<DeviceState*> devices(arguments.size(), &stack);
-  std::pmr::vector<const TextureBase*> textures(arguments.size(), &stack);
+  std::pmr::vector<const SharedTexture*> textures(arguments.size(), &stack);
   enter(config.location, [&] {
     const KernelState& state = require(Access::state(kernel), "kernel");
     std::pmr::vector<ParameterType> types(arguments.size(), &stack);
@@ -210,7 +210,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
       const auto& argument = Access::state(arguments[i]);
       values[i] = const_cast<char*>(argument.bytes.data());
       devices[i] = argument.device;
-      textures[i] = argument.texture;
+      textures[i] = argument.texture ? &*argument.texture : nullptr;
       types[i] = argument.type;
       // Bytes may stand for anything of their size, a pointer too.
       if (argument.is_raw && i < state.parameters.size()) types[i].value.kind = state.parameters[i].value.kind;

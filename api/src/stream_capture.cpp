@@ -21,7 +21,7 @@ backend::Status StreamState::end_capture(Ending& ending) noexcept {
   const std::shared_ptr<Capture> capture = this->capture();
   std::unique_lock shared_lock(capture->mutex);
   capture->is_ending = true;
-  const std::vector<std::shared_ptr<StreamState>> forks = std::move(capture->forks);
+  const std::vector<std::shared_ptr<StreamState>>& forks = capture->forks;
   shared_lock.unlock();
 
   // All at once, or work could reach a stream that the driver has let go but that still counts as capturing.
@@ -63,7 +63,8 @@ CapturedRecord StreamState::record(backend::Event& event) {
     const std::lock_guard shared_lock(capture_->mutex);
     auto& point = capture_->points.emplace_back();
     backend::Status status = stream_->mark_capture(point);
-    record = {capture_, point.get()};
+    capture_->has_events = true;
+    record = {capture_, point.get(), capture_->fate};
     return status;
   });
   return record;

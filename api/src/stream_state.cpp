@@ -97,6 +97,7 @@ bool StreamState::wait_for(std::uint64_t count, std::optional<WaitMode> mode) {
 }
 
 void StreamState::retire() noexcept {
+  retired_ = true;
   if (!borrowed_) {
     device_.ledger.retire(*timeline_);
     return;

@@ -90,6 +90,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   /// The owner is gone.
   void retire() noexcept;
+  bool is_retired() const noexcept { return retired_; }
   /// The stream was borrowed, and its handle is no longer ours to touch.
   bool is_detached() const noexcept { return detached_; }
 
@@ -134,6 +135,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   bool borrowed_ = false;
   CaptureInfo borrowed_in_;
+  std::atomic<bool> retired_{false};
   std::atomic<bool> detached_{false};
 };
 

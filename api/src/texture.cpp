@@ -6,9 +6,6 @@
 #include <array>
 #include <bit>
 
-#include <gantry/graph.hpp>
-
-#include "api/src/graph_state.hpp"
 #include "api/src/side.hpp"
 #include "api/src/texture_state.hpp"
 
@@ -157,10 +154,9 @@ void detail::check_elements(const Elements& elements, const TextureFormat& forma
   using Kind = ValueType::Kind;
   const bool fits = elements.size == format.channel_bytes() || elements.size == format.texel_bytes();
   const bool is_float = format.type == ChannelType::float32;
-  if (elements.kind == Kind::other      ? fits || elements.size == 1
-      : elements.kind == Kind::floating ? is_float && elements.size == sizeof(float)
-                                        : fits && !is_float)
-    return;
+  const bool suits = elements.kind == Kind::floating ? is_float && elements.size == sizeof(float)
+                                                     : fits && (elements.kind == Kind::other || !is_float);
+  if (suits || elements.size == 1) return;
   fail(ErrorCode::invalid_argument, "elements of ", elements.size, " bytes",
        elements.kind == Kind::floating ? " in floating point"
        : elements.kind != Kind::other  ? " of an integer type"
@@ -246,13 +242,5 @@ Surface Device::create_surface(const TextureArray& array, std::uint32_t level, L
 }
 
 Device TextureBase::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
-
-void Graph::retain(const TextureBase& texture, Location where) {
-  enter(where, [&] {
-    const GraphState& graph = require(state_, "graph");
-    graph.body->device.require_own(&require(Access::state(texture), "texture").device, "texture");
-    graph.retained->add(Access::state(texture));
-  });
-}
 
 }  // namespace gantry

@@ -53,15 +53,14 @@ bool is_copied_by_caller(StreamState& stream, const Side& from, const Side& to, 
   return box.volume() > most_in_one_piece || (!stream.timeline().external && stream.timeline().is_idle());
 }
 
-/// Makes the later work of `behind` wait for all that `ahead` has now. They are of one device, or of related ones.
+}  // namespace
+
 void follow(StreamState& ahead, StreamState& behind) {
   if (&ahead == &behind) return;
   const std::shared_ptr<backend::Event> event = ahead.device().events.take(ahead.device());
-  ahead.enqueue_uncaptured("sending", [&](backend::Stream& stream) { return stream.record(*event); });
-  behind.enqueue_uncaptured("sending", [&](backend::Stream& stream) { return stream.wait(*event); });
+  ahead.enqueue_uncaptured("ordering two streams", [&](backend::Stream& stream) { return stream.record(*event); });
+  behind.enqueue_uncaptured("ordering two streams", [&](backend::Stream& stream) { return stream.wait(*event); });
 }
-
-}  // namespace
 
 void route(StreamState& stream, const Side& from, const Side& to, const Box& box) {
   if (is_copied_by_caller(stream, from, to, box)) {

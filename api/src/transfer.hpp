@@ -15,6 +15,9 @@ void copy(StreamState& stream, const Range& from, const Range& to, std::size_t s
 /// Sends a valid copy the way that suits its two sides.
 void route(StreamState& stream, const Side& from, const Side& to, const Box& box);
 
+/// Makes the later work of `behind` wait for all that `ahead` has now. They are of one device, or of related ones.
+void follow(StreamState& ahead, StreamState& behind);
+
 /// As `StreamRef::send`.
 void send(StreamState& sender, const Range& from, StreamState& receiver, const Range& to, std::size_t size);
 

@@ -201,7 +201,9 @@ class Textures final : public backend::Textures {
                      (levels > 1 ? exact_between_levels : 0);
     sampling.maxMipmapLevelClamp = static_cast<float>(levels - 1);
     return std::make_unique<Texture<Vendor, typename Vendor::Texture, &Symbols::texture_destroy>>(
-        context_, "creating a texture",
+        context_,
+        options.filter == Filter::linear ? "creating a texture of that shape with a linear filter"
+                                         : "creating a texture",
         [&](auto* handle) { return api.texture_create(handle, &resource, &sampling, nullptr); });
   }
 

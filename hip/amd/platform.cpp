@@ -96,6 +96,10 @@ void complete(DeviceProperties& properties, int device) {
 
 // On Linux, ROCm has no mipmaps, and gives every axis the address mode of the first.
 std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& /*features*/) {
+  // Before 6.1, a copy of texels takes any address for the start of its allocation.
+  constexpr int first_sound_version = 60100000;
+  int version = 0;
+  if (Vendor::api.runtime_version(&version) != hipSuccess || version < first_sound_version) return std::nullopt;
   if (!driver::offers<Vendor>(device, hipDeviceAttributeImageSupport)) return std::nullopt;
   const auto get = [&](hipDeviceAttribute_t which) { return driver::attribute<Vendor>(device, which); };
   constexpr int layers = 2048;

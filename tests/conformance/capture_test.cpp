@@ -194,6 +194,20 @@ GRAPH_TEST("an event that was recorded in a capture serves there only, until it 
   CHECK(event.query());
 }
 
+GRAPH_TEST("a capture that fails leaves an event's record as it was, and none takes a shared event") {
+  const Event event = device.create_event();
+  const Stream other = device.create_stream();
+  Gate gate(other);
+  other.record(event);
+  CHECK_FALSE(stream.try_capture([&](StreamRef on) { on.record(event), on.synchronize(); }));
+  CHECK_FALSE(event.query());
+  CHECK(gate.open());
+  event.synchronize();
+  if (!device.supports(Feature::event_sharing)) return;
+  const Event shared = device.create_event({.shareable = true});
+  stream.capture([&](StreamRef on) { refused(capture_failed, [&] { on.record(shared); }, "shared event"); });
+}
+
 GRAPH_TEST("a stream tells whether it is capturing, and each capture has its own id") {
   std::vector<CaptureInfo> seen;
   const auto look = [&](StreamRef captured) {

@@ -69,10 +69,7 @@ BUILDING_TEST("any dependency graph can be built, and each node sees all that it
     nodes.push_back(added[0]);
   }
   const Nodes listed = graph.nodes();
-  CHECK(std::ranges::is_permutation(listed, nodes));
-  for (auto node = listed.begin(); node != listed.end(); ++node) {
-    for (const GraphNode& before : graph.dependencies(*node)) CHECK(std::find(listed.begin(), node, before) != node);
-  }
+  CHECK(listed == nodes);
 
   const gantry::GraphExec executable = graph.instantiate();
   for (int round = 0; round < 3; ++round) stream.launch(executable);
@@ -139,8 +136,8 @@ BUILDING_TEST("a graph whose capture failed refuses further use, but one whose c
   stream.launch(earlier);
   check_after({1});
 
-  graph = device.create_graph();
-  refused(invalid_argument, [&] { graph.capture({}, [&](StreamRef) { graph = {}; }); }, "destroyed");
+  auto doomed = std::make_unique<Graph>(device.create_graph());
+  CHECK(doomed->capture({}, [&](StreamRef on) { enqueue_step(on), doomed.reset(); }).size() == 1);
 }
 
 GRAPH_TEST("a graph lists its nodes, and draws them for Graphviz") {

@@ -214,6 +214,95 @@ GRAPH_TEST("a loop's graph is updated while its shape holds, made anew when that
   CHECK(device.pool_statistics().used_bytes == 3 * 12288);
 }
 
+GRAPH_TEST("a loop's graph is ordered against the streams that it forks to, and its events stand for it") {
+  const Stream side = device.create_stream();
+  const gantry::Event event = device.create_event();
+  GraphLoop loop;
+  const auto forked = [&](StreamRef on) {
+    on.record(event);
+    side.wait(event);
+    enqueue_step(side, 2);
+    side.record(event);
+    on.wait(event);
+  };
+  loop.run(stream, forked);
+  event.synchronize();
+  Gate earlier(side);
+  enqueue_step(side, 1);
+  CHECK(loop.run(stream, forked) == GraphLoop::Outcome::updated);
+  CHECK_FALSE((stream.query() || event.query()));
+  CHECK(earlier.open());
+  side.synchronize();
+
+  Gate later(stream);
+  loop.run(stream, [&](StreamRef on) {
+    enqueue_step(on, 3);
+    on.record(event);
+    side.wait(event);
+  });
+  enqueue_step(side, 4);
+  CHECK_FALSE(side.query());
+  CHECK_FALSE(side.try_capture([&](StreamRef on) { on.record(event), on.synchronize(); }));
+  CHECK_FALSE(event.query());
+  CHECK(later.open());
+  side.synchronize();
+  check_after({2, 1, 2, 3, 4});
+}
+
+GRAPH_TEST("a loop whose turns wait for each other's event runs on") {
+  const gantry::Event event = device.create_event();
+  const std::array streams{device.create_stream(), device.create_stream()};
+  GraphLoop loop;
+  for (std::uint32_t turn = 0; turn < 3; ++turn) {
+    loop.run(streams[turn % 2], [&](StreamRef on) {
+      on.wait(event);
+      enqueue_step(on, turn);
+      on.record(event);
+    });
+  }
+  event.synchronize();
+  check_after({0, 1, 2});
+}
+
+GRAPH_TEST("a body retains what its graph cannot see, until an update replaces it") {
+  const Graph graph = graph_of({1});
+  GraphExec step = graph.instantiate();
+  std::weak_ptr<int> watched;
+  const auto body = [&](StreamRef on) {
+    const auto object = std::make_shared<int>();
+    watched = object;
+    enqueue_step(on, 2);
+    on.retain(object);
+    on.retain(device.allocate<std::byte>(mebibyte));
+  };
+  const auto is_held = [&] {
+    device.synchronize();
+    CHECK((device.pool_statistics().used_bytes > mebibyte) == !watched.expired());
+    return !watched.expired();
+  };
+  step.update(graph.nodes()[0], body);
+  CHECK(is_held());
+  step.update(graph);
+  CHECK_FALSE(is_held());
+
+  Gate gate(stream);
+  body(stream);
+  device.create_event().synchronize();
+  CHECK_FALSE(watched.expired());
+  CHECK(gate.open());
+  CHECK_FALSE(is_held());
+}
+
+GRAPH_TEST("an update cannot move a pitched copy to another node") {
+  const auto copies = [&](bool pitched_first) {
+    return device.capture([&](StreamRef on) {
+      for (const bool is_pitched : {pitched_first, !pitched_first})
+        on.copy(pitched(source, {2, 2}, {is_pitched ? 16U : 8U}), total.subspan(0, 4));
+    });
+  };
+  refused(graph_mismatch, [&] { copies(true).instantiate().update(copies(false)); }, "pitched");
+}
+
 GRAPH_TEST("a loop inside a capture becomes part of it, and one whose body throws runs nothing") {
   GraphLoop loop({.capture = {gantry::CaptureMode::relaxed}});
   const auto failing = [&](StreamRef on) {

@@ -202,6 +202,26 @@ HIPRTC_TEST("the lints read AMD's machine code") {
   CHECK(text_of(Lint::verbose_output).find("waves of 64 lanes") != std::string::npos);
 }
 
+TEST_CASE_METHOD(Hiprtc, "each texture and surface function becomes an instruction", "[hip]") {
+  const Device on = open(GENERATE("hip:0", "hip:1"));
+  const std::vector<std::pair<std::string, std::string>> calls{
+      {"tex1Dfetch<float>(t, i)", "buffer_load_format"}, {"tex1D<float>(t, *x)", "image_sample"},
+      {"tex2DLod<float>(t, *x, i, 0)", "image_sample"},  {"tex3D<float>(t, *x, i, i)", "image_sample"},
+      {"tex1DLayered<float>(t, *x, i)", "image_sample"}, {"tex2DLayered<float>(t, *x, i, i)", "image_sample"},
+      {"surf3Dread<float>(t, i, i, i)", "image_load"},   {"(surf2DLayeredwrite(*x, t, i, i, i), 0)", "image_store"}};
+  std::string source;
+  for (std::size_t i = 0; i < calls.size(); ++i)
+    source += "__global__ void k" + std::to_string(i) +
+              "(cudaTextureObject_t t, float* x, int i) { *x = " + calls[i].first + "; }\n";
+  const Module module = on.compile(source, {.lints = {{Lint::assembly_dump, LintLevel::warn}}});
+  REQUIRE(module.findings().size() == calls.size());
+  for (const Finding& finding : module.findings()) {
+    const auto& [call, instruction] = calls.at(std::stoul(finding.kernel.substr(1)));
+    INFO(call);
+    CHECK(finding.text.find(instruction) != std::string::npos);
+  }
+}
+
 TEST_CASE_METHOD(Hiprtc, "sources and bundles link into a code object for the device", "[hip]") {
   const Device on = open(GENERATE("hip:0", "hip:1"));
   const std::string caller = test::data("caller.cu");

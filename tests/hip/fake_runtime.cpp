@@ -18,6 +18,8 @@ struct ihipStream_t {
   int priority;
   bool is_capturing = false;
   bool is_destroyed = false;
+  /// Until the next capture begins.
+  bool is_invalidated = false;
 };
 
 struct ihipEvent_t {
@@ -204,15 +206,24 @@ hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned, int priori
 }
 hipError_t hipStreamDestroy(hipStream_t stream) { return give(&stream->is_destroyed, true); }
 hipError_t hipStreamQuery(hipStream_t) { return is_busy ? hipErrorNotReady : hipSuccess; }
-hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+  if (stream->is_capturing) stream->is_invalidated = true;
+  return stream->is_invalidated ? hipErrorStreamCaptureUnsupported : hipSuccess;
+}
 hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t event, unsigned) {
   return use(event) == hipSuccess ? note("wait") : use(event);
 }
 hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) { return give(device, stream->device); }
 hipError_t hipStreamGetPriority(hipStream_t stream, int* priority) { return give(priority, stream->priority); }
-hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode) { return give(&stream->is_capturing, true); }
-hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t*) { return give(&stream->is_capturing, false); }
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode) {
+  stream->is_invalidated = false;
+  return give(&stream->is_capturing, true);
+}
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t*) {
+  return stream->is_invalidated ? hipErrorStreamCaptureInvalidated : give(&stream->is_capturing, false);
+}
 hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long*) {
+  if (stream->is_invalidated) return give(status, hipStreamCaptureStatusInvalidated);
   return give(status, stream->is_capturing ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone);
 }
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode*) { return hipSuccess; }

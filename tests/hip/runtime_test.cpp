@@ -85,9 +85,16 @@ AMD_TEST("a launch whose size ROCm would cut to 32 bits is refused") {
 AMD_TEST("HIP refuses to capture a cooperative launch") {
   const auto kernel = kernel_on(device);
   const auto cooperate = [&](StreamRef on) { on.launch(kernel, {.cooperative = true}, 0, 0.0); };
-  refused(ErrorCode::unsupported, [&] { stream.capture(cooperate); }, "cooperative_launch");
+  refused(ErrorCode::capture_failed, [&] { stream.capture(cooperate); }, "cooperative_launch");
   cooperate(stream);
   CHECK(fake::take_calls().back() == "cooperative k 1x1 on device 0");
+}
+
+AMD_TEST("on HIP a stream is usable after a capture that a library has invalidated") {
+  CHECK_FALSE(
+      stream.try_capture([](StreamRef on) { CHECK(hipStreamSynchronize(hip::native_handle(on)) != hipSuccess); }));
+  CHECK(stream.capture_info().status == CaptureStatus::none);
+  CHECK_NOTHROW(stream.synchronize());
 }
 
 AMD_TEST("on HIP a graph's launch waits for the one before") {

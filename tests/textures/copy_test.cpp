@@ -89,6 +89,8 @@ TEXTURE_TEST("large arrays are made from host or device data, and come back whol
   const TextureArray from_host = device.upload_array(words, options);
   const TextureArray from_device = device.upload_array(stream.upload(words), options);
   CHECK_SAME(stream.download<std::uint32_t>(from_host), words);
+  const TextureArray from_bytes = device.upload_array(noise<unsigned char>(8), {.extent = {2}});
+  CHECK_SAME(stream.download<unsigned char>(from_bytes), noise<unsigned char>(8));
   Words got(words.size());
   device.copy(from_device, got);
   CHECK_SAME(got, words);

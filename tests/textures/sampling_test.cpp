@@ -231,12 +231,15 @@ SAMPLING_TEST("the cubic filter agrees with the CPU") {
 
 SAMPLING_TEST("texels are read as narrow types too, and through an untyped launch") {
   if (lacks_textures()) return;
-  const Texture bytes = device.create_texture(
+  Texture bytes = device.create_texture(
       device.upload_array(std::vector<std::uint8_t>{200, 2, 3, 4, 255, 6, 7, 128}, {{ChannelType::uint8, 4}, {2}}));
   const Texture shorts = device.create_texture(
       device.upload_array(std::vector<short>{-300, 32767, -32768, 0}, {{ChannelType::int16, 2}, {2}}));
   auto out = stream.allocate<int>(6);
-  stream.launch(module.kernel("sample_narrow"), {}, {bytes, shorts.handle(), out});
+  const std::vector<gantry::KernelArgument> arguments{bytes, shorts.handle(), out};
+  bytes = {};
+  device.trim();
+  stream.launch(module.kernel("sample_narrow"), {}, arguments);
   CHECK(stream.download(out) == std::vector{255, 128, 200, -300, 32767, -32768});
 }
 

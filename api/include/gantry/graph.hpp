@@ -39,6 +39,9 @@ class GraphNode {
 class GANTRY_API GraphExec {
  public:
   GraphExec() noexcept = default;
+  GraphExec(GraphExec&&) noexcept = default;
+  GraphExec& operator=(GraphExec&&) noexcept = default;
+  ~GraphExec() = default;
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
@@ -46,7 +49,8 @@ class GANTRY_API GraphExec {
   /// Takes the kernels, arguments, sizes and callbacks of a graph of the same shape: one that was captured by the same
   /// kinds of calls, in the same order.
   void update(const Graph& graph, Location where = Location::current());
-  /// Returns false in place of that one error.
+  /// Returns false in place of that one error. If ROCm refuses a graph whose shape is right, it has changed some nodes
+  /// by then, so launches are refused until another update succeeds.
   [[nodiscard]] bool try_update(const Graph& graph, Location where = Location::current());
   /// Replaces a launch, copy or fill by the one operation of that kind that `body` enqueues on the stream it is given.
   /// The node is of the graph that this was instantiated from, which does not change, and need not live.
@@ -55,7 +59,7 @@ class GANTRY_API GraphExec {
  private:
   friend struct detail::Access;
 
-  detail::Owner<detail::ExecutableState> state_;
+  std::shared_ptr<detail::ExecutableState> state_;
 };
 
 /// Captured work. It keeps alive the memory, textures and modules that were passed to that work, and the memory
@@ -64,6 +68,9 @@ class GANTRY_API GraphExec {
 class GANTRY_API Graph {
  public:
   Graph() noexcept = default;
+  Graph(Graph&&) noexcept = default;
+  Graph& operator=(Graph&&) noexcept = default;
+  ~Graph() = default;
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
@@ -79,7 +86,8 @@ class GANTRY_API Graph {
   std::vector<GraphNode> capture(const StreamRef& stream, const std::vector<GraphNode>& after, detail::CaptureBody body,
                                  const CaptureOptions& options = {}, Location where = Location::current());
 
-  /// Each comes after all that it depends on. A call makes one node, but for a fill whose value is no repeat of 4
+  /// In the order of their capture; if a library added some, in any order that puts each after all that it depends on.
+  /// A call makes one node, but for a fill whose value is no repeat of 4
   /// bytes and a pitched copy or fill, which may make several. A copy within the host's memory is a callback.
   std::vector<GraphNode> nodes(Location where = Location::current()) const;
   /// The nodes that it waits for directly.
@@ -87,7 +95,8 @@ class GANTRY_API Graph {
   /// In the DOT language.
   std::string to_graphviz(Location where = Location::current()) const;
 
-  /// Keeps the buffer that `memory` lies in for as long as this graph or any executable of it can run.
+  /// Keeps the buffer that `memory` lies in for as long as this graph lives, or an executable has its work: until that
+  /// is updated from another graph.
   template <detail::OnDevice Memory>
   void retain(const Memory& memory, Location where = Location::current()) {
     retain_range(detail::range_of(memory), where);
@@ -96,14 +105,14 @@ class GANTRY_API Graph {
   void retain(const detail::TextureBase& texture, Location where = Location::current());
   /// The same for any host object, such as one that a captured callback uses. The reference is dropped inside some
   /// later call to Gantry, on any thread, so the object's destructor must take no lock that such a caller may hold.
-  void retain(std::shared_ptr<const void> object, Location where = Location::current());
+  void retain(const std::shared_ptr<const void>& object, Location where = Location::current());
 
  private:
   friend struct detail::Access;
 
   void retain_range(const detail::Range& range, Location where);
 
-  detail::Owner<detail::GraphState> state_;
+  std::shared_ptr<detail::GraphState> state_;
 };
 
 }  // namespace gantry

@@ -33,7 +33,8 @@ class GANTRY_API GraphLoop {
 
   /// Captures `body` on the stream, updates the executable of the last turn or else makes a new one, and launches it.
   /// If `StreamRef::try_capture` gives nothing, `body` is called once more, and its work runs as it is enqueued; so
-  /// what it does on the host must bear repeating.
+  /// what it does on the host must bear repeating. Either way the work is ordered against the streams that it forks to,
+  /// and its events can be waited for, though after a graph they have no time.
   Outcome run(const StreamRef& stream, detail::CaptureBody body, Location where = Location::current());
 
  private:

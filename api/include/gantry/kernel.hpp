@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -110,8 +111,8 @@ class GANTRY_API UntypedKernel : public detail::KernelBase {
   std::vector<std::size_t> parameter_sizes() const;
 };
 
-/// An argument of an `UntypedKernel`. It holds a copy of a value, but only refers to memory or a texture. Nothing is
-/// converted: a `float` parameter takes `1.0f`, and neither `1.0` nor `1`.
+/// An argument of an `UntypedKernel`. It holds a copy of a value and keeps a texture, but has only the address of
+/// memory. Nothing is converted: a `float` parameter takes `1.0f`, and neither `1.0` nor `1`.
 class KernelArgument {
  public:
   template <detail::Plain T>
@@ -128,8 +129,12 @@ class KernelArgument {
   KernelArgument(Memory&& memory)  // NOLINT(bugprone-forwarding-reference-overload): the concept rules that out.
       : KernelArgument(memory.data(), detail::range_of(memory).device) {}
 
-  KernelArgument(const Texture& texture) : KernelArgument(texture.handle()) { state_.texture = &texture; }
-  KernelArgument(const Surface& surface) : KernelArgument(surface.handle()) { state_.texture = &surface; }
+  KernelArgument(const Texture& texture) : KernelArgument(texture.handle()) {
+    state_.texture = shared_state_of(texture);
+  }
+  KernelArgument(const Surface& surface) : KernelArgument(surface.handle()) {
+    state_.texture = shared_state_of(surface);
+  }
 
   /// A value of any type, of which only the size is checked.
   static KernelArgument from_bytes(std::span<const std::byte> bytes) {
@@ -150,7 +155,7 @@ class KernelArgument {
                {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
                device,
                false,
-               nullptr} {}
+               std::nullopt} {}
 
   struct {
     detail::ParameterType type;
@@ -158,7 +163,7 @@ class KernelArgument {
     std::string bytes;
     detail::DeviceState* device;
     bool is_raw;
-    const detail::TextureBase* texture;
+    std::optional<detail::SharedTexture> texture;
   } state_;
 };
 

@@ -160,7 +160,7 @@ class GANTRY_API StreamRef {
     const std::array<void*, sizeof...(Parameters)> values{static_cast<void*>(std::addressof(arguments.value))...};
     const std::array<detail::DeviceState*, sizeof...(Parameters)> devices{arguments.device...};
     if constexpr ((detail::is_handle<Parameters> || ...)) {
-      const std::array<const detail::TextureBase*, sizeof...(Parameters)> textures{detail::texture_of(arguments)...};
+      const std::array<const detail::SharedTexture*, sizeof...(Parameters)> textures{detail::texture_of(arguments)...};
       launch_untyped(kernel, config, values.data(), devices, textures.data());
     } else {
       launch_untyped(kernel, config, values.data(), devices, nullptr);
@@ -186,7 +186,7 @@ class GANTRY_API StreamRef {
   }
 
   /// Makes the event stand for all work enqueued here so far. If that is captured, the event only serves for waits in
-  /// that capture, until it is recorded again.
+  /// that capture, until it is recorded again or the capture fails. A shared event cannot be captured.
   void record(const Event& event, Location where = Location::current()) const;
   /// Makes later work on this stream wait for the event's latest record. The host does not wait, and recording the
   /// event again does not change what this stream waits for. With `Feature::peer_access`, the event may be of any
@@ -232,6 +232,15 @@ class GANTRY_API StreamRef {
   /// Whoever began the capture.
   CaptureInfo capture_info(Location where = Location::current()) const;
 
+  /// `Graph::retain`, for the graph that this stream is being captured into. Otherwise the object is kept for the work
+  /// that has been enqueued, so a body can be written for both.
+  template <detail::OnDevice Memory>
+  void retain(const Memory& memory, Location where = Location::current()) const {
+    retain_range(detail::range_of(memory), where);
+  }
+  void retain(const detail::TextureBase& texture, Location where = Location::current()) const;
+  void retain(const std::shared_ptr<const void>& object, Location where = Location::current()) const;
+
  private:
   friend class Stream;
   friend struct detail::Access;
@@ -248,9 +257,11 @@ class GANTRY_API StreamRef {
                     Location where) const;
   void prefetch_untyped(const detail::Range& memory, std::size_t size, const Residence& to, Location where) const;
   void attach_untyped(const detail::Range& memory, Attachment attachment, Location where) const;
+  void retain_range(const detail::Range& range, Location where) const;
   void fill_untyped(const detail::Range& to, std::span<const std::byte> value, Location where) const;
   void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                      std::span<detail::DeviceState* const> devices, const detail::TextureBase* const* textures) const;
+                      std::span<detail::DeviceState* const> devices,
+                      const detail::SharedTexture* const* textures) const;
   void copy_texels(const detail::Elements& elements, const TextureRegion& region, bool to_array, Location where) const;
   void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;
   std::chrono::nanoseconds time_untyped(void* body, void (*invoke)(void*), std::optional<WaitMode> mode,

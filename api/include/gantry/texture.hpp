@@ -62,6 +62,8 @@ class GANTRY_API TextureArray {
 
 namespace detail {
 
+using SharedTexture = std::shared_ptr<const TextureState>;
+
 /// What textures and surfaces share.
 class GANTRY_API TextureBase {
  public:
@@ -77,13 +79,15 @@ class GANTRY_API TextureBase {
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
 
+  friend const SharedTexture& shared_state_of(const TextureBase& texture) noexcept { return texture.state_; }
+
  protected:
   std::uint64_t handle_ = 0;
 
  private:
   friend struct Access;
 
-  std::shared_ptr<const TextureState> state_;
+  SharedTexture state_;
 };
 
 }  // namespace detail
@@ -106,10 +110,10 @@ namespace detail {
 template <class Handle, class Object>
 struct HandleArgument {
   constexpr HandleArgument(const Handle& handle) noexcept : value(handle) {}
-  HandleArgument(const Object& object) noexcept : texture(&object), value(object.handle()) {}
+  HandleArgument(const Object& object) noexcept : texture(&shared_state_of(object)), value(object.handle()) {}
 
   static constexpr DeviceState* device = nullptr;
-  const TextureBase* texture = nullptr;
+  const SharedTexture* texture = nullptr;
   Handle value;
 };
 
@@ -124,7 +128,7 @@ struct Argument<SurfaceHandle> : HandleArgument<SurfaceHandle, Surface> {
 };
 
 template <class T>
-const TextureBase* texture_of(const Argument<T>& argument) noexcept {
+const SharedTexture* texture_of(const Argument<T>& argument) noexcept {
   if constexpr (is_handle<T>) {
     return argument.texture;
   } else {

@@ -141,11 +141,22 @@ __GANTRY_SURFACE(surf2DLayered, planes, (int x, int y, int layer), {x, y, 0, lay
 __GANTRY_UNDEFINED(tex2Dgather)
 __GANTRY_UNDEFINED(texCubemap)
 __GANTRY_UNDEFINED(texCubemapLayered)
+__GANTRY_UNDEFINED(texCubemapLod)
+__GANTRY_UNDEFINED(texCubemapLayeredLod)
+__GANTRY_UNDEFINED(texCubemapGrad)
+__GANTRY_UNDEFINED(texCubemapLayeredGrad)
+__GANTRY_UNDEFINED(tex1DLayeredGrad)
+__GANTRY_UNDEFINED(tex2DLayeredGrad)
 __GANTRY_UNDEFINED(tex1DGrad)
 __GANTRY_UNDEFINED(tex2DGrad)
 __GANTRY_UNDEFINED(tex3DGrad)
 __GANTRY_UNDEFINED(surfCubemapread)
 #undef __GANTRY_UNDEFINED
+// Of sparse textures.
+template <class T>
+__device__ T tex2D(cudaTextureObject_t, float, float, bool*);
+template <class T>
+__device__ T tex3D(cudaTextureObject_t, float, float, float, bool*);
 template <class T, class... Others>
 __device__ void surfCubemapread(T*, cudaSurfaceObject_t, Others...);
 template <class T, class... Others>

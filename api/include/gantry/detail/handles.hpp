@@ -45,8 +45,6 @@ struct GANTRY_API Release {
   void operator()(Block* block) const noexcept;
   void operator()(DriverPoolState* pool) const noexcept;
   void operator()(EventState* event) const noexcept;
-  void operator()(ExecutableState* executable) const noexcept;
-  void operator()(GraphState* graph) const noexcept;
   void operator()(PhysicalMemoryState* memory) const noexcept;
   void operator()(StreamState* stream) const noexcept;
 };

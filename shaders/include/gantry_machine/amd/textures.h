@@ -14,17 +14,18 @@ using Integers4 = int __attribute__((__ext_vector_type__(4)));
 template <Geometry>
 struct Images;
 #define __GANTRY_IMAGES(geometry, suffix, Floats, Integers, rows, slices, ...)                                        \
-  extern "C" __device__ Floats4 __ockl_image_sample_lod_##suffix(Descriptor, Descriptor, Floats, float);              \
+  extern "C" __device__ Floats4 __ockl_image_sample_##suffix(Descriptor, Descriptor, Floats);                         \
   extern "C" __device__ Floats4 __ockl_image_load_##suffix(Descriptor, Integers);                                     \
   extern "C" __device__ void __ockl_image_store_##suffix(Descriptor, Integers, Floats4);                              \
   extern "C" __device__ int __ockl_image_channel_data_type_##suffix(Descriptor);                                      \
+  extern "C" __device__ int __ockl_image_channel_order_##suffix(Descriptor);                                          \
   extern "C" __device__ int __ockl_image_width_##suffix(Descriptor);                                                  \
   template <>                                                                                                         \
   struct Images<Geometry::geometry> {                                                                                 \
     template <class Vector, class Number>                                                                             \
     static __GANTRY_DEVICE Vector vector(Coordinates<Number> at) { return Vector{__VA_ARGS__}; }                      \
-    static __GANTRY_DEVICE Floats4 sample(Descriptor image, Descriptor sampler, Coordinates<float> at, float level) { \
-      return __ockl_image_sample_lod_##suffix(image, sampler, vector<Floats>(at), level);                             \
+    static __GANTRY_DEVICE Floats4 sample(Descriptor image, Descriptor sampler, Coordinates<float> at) {              \
+      return __ockl_image_sample_##suffix(image, sampler, vector<Floats>(at));                                        \
     }                                                                                                                 \
     static __GANTRY_DEVICE Floats4 load(Descriptor image, Coordinates<int> at) {                                      \
       return __ockl_image_load_##suffix(image, vector<Integers>(at));                                                 \
@@ -33,6 +34,7 @@ struct Images;
       __ockl_image_store_##suffix(image, vector<Integers>(at), texel);                                                \
     }                                                                                                                 \
     static __GANTRY_DEVICE int type(Descriptor image) { return __ockl_image_channel_data_type_##suffix(image); }      \
+    static __GANTRY_DEVICE int order(Descriptor image) { return __ockl_image_channel_order_##suffix(image); }         \
     static __GANTRY_DEVICE Coordinates<int> size(Descriptor image) {                                                  \
       return {__ockl_image_width_##suffix(image), rows, Geometry::geometry == Geometry::volume ? slices : 1,          \
               Geometry::geometry == Geometry::volume ? 1 : slices};                                                   \
@@ -74,12 +76,13 @@ __GANTRY_DEVICE Texel<Channel> fetch(cudaTextureObject_t handle, int x) {
   return {};
 }
 
+/// ROCm has no mipmaps, so every level is the first. And for gfx90a, a sample with a level compiles to nothing at all.
 template <Geometry geometry, class Channel>
-__GANTRY_DEVICE Texel<Channel> sample(cudaTextureObject_t handle, Coordinates<float> at, float level) {
+__GANTRY_DEVICE Texel<Channel> sample(cudaTextureObject_t handle, Coordinates<float> at, float /*level*/) {
   constexpr unsigned image_words = 12;
   const Descriptor image = image_of(handle);
   if constexpr (has_images)
-    return __builtin_bit_cast(Texel<Channel>, Images<geometry>::sample(image, image + image_words, at, level));
+    return __builtin_bit_cast(Texel<Channel>, Images<geometry>::sample(image, image + image_words, at));
   return {};
 }
 
@@ -89,6 +92,9 @@ class Channels {
   /// From HSA's number for the type: 8 to 13 are the signed and unsigned integers, 14 is half and 15 float.
   __GANTRY_DEVICE explicit Channels(int type)
       : bits_(type == 14 ? 16 : type == 15 ? 32 : 8u << (type - 8) % 3), is_signed_(type <= 10), is_half_(type == 14) {}
+
+  /// From HSA's number for the order: 1 is R, 3 RG and 8 RGBA.
+  __GANTRY_DEVICE unsigned texel_bytes(int order) const { return bits_ / 8 * (order == 1 ? 1 : order == 3 ? 2 : 4); }
 
   __GANTRY_DEVICE Texel<unsigned> packed(Texel<unsigned> channels) const {
     if (bits_ == 32) return channels;
@@ -118,9 +124,10 @@ class Channels {
 };
 
 /// Turns x from bytes into texels. False if the access is to be left out.
-template <unsigned bytes>
-__GANTRY_DEVICE bool bound(Coordinates<int>& at, Coordinates<int> size, cudaSurfaceBoundaryMode mode) {
-  if (at.x % int(bytes) != 0) __builtin_trap();
+template <class Of, unsigned bytes>
+__GANTRY_DEVICE bool bound(Descriptor image, Coordinates<int>& at, cudaSurfaceBoundaryMode mode) {
+  if (Channels(Of::type(image)).texel_bytes(Of::order(image)) != bytes || at.x % int(bytes) != 0) __builtin_trap();
+  const Coordinates<int> size = Of::size(image);
   at.x /= int(bytes);
   bool is_inside = true;
   const auto limit = [&](int& value, int count) {
@@ -140,7 +147,7 @@ __GANTRY_DEVICE Texel<unsigned> read_texel(cudaSurfaceObject_t handle, Coordinat
   using Of = Images<geometry>;
   const Descriptor image = image_of(handle);
   if constexpr (has_images) {
-    if (bound<bytes>(at, Of::size(image), mode))
+    if (bound<Of, bytes>(image, at, mode))
       return Channels(Of::type(image)).packed(__builtin_bit_cast(Texel<unsigned>, Of::load(image, at)));
   }
   return {};
@@ -152,7 +159,7 @@ __GANTRY_DEVICE void write_texel(cudaSurfaceObject_t handle, Coordinates<int> at
   using Of = Images<geometry>;
   const Descriptor image = image_of(handle);
   if constexpr (has_images) {
-    if (bound<bytes>(at, Of::size(image), mode))
+    if (bound<Of, bytes>(image, at, mode))
       Of::store(image, at, __builtin_bit_cast(Floats4, Channels(Of::type(image)).unpacked(texel)));
   }
 }
