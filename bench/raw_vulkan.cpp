@@ -69,7 +69,7 @@ class RawVulkan final : public Replayer {
     Cleanup(const Cleanup&) = delete;
     Cleanup& operator=(const Cleanup&) = delete;
     ~Cleanup() {
-      std::for_each(rbegin(), rend(), [](const auto& destroy) { destroy(); });
+      for (; !empty(); pop_back()) back()();
     }
   };
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <iterator>
 #include <numeric>
+#include <tuple>
 #include <type_traits>
 
 #include "vulkan/stream.hpp"
@@ -49,8 +50,8 @@ Executable::Executable(Services& services, std::span<const Node> nodes, bool exp
     levels_[level] = levels_[level] | stages_in(node);
   }
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, {}, [&](std::size_t index) {
-    return std::pair(entries_[index].level, entries_[index].node.kind() == NodeKind::callback);
+  std::ranges::sort(order_, {}, [&](std::size_t index) {
+    return std::tuple(entries_[index].level, entries_[index].node.kind() == NodeKind::callback, index);
   });
   cut_into_parts();
   refresh();
@@ -117,7 +118,9 @@ void Executable::refresh() {
 
 std::span<const Step> Executable::steps_of_launch() {
   refresh();
-  if (launches_left_ != 0 && --launches_left_ == 0) [[unlikely]] {
+  if (launches_left_ == 0) [[likely]]
+    return steps_;
+  if (--launches_left_ == 0) {
     is_stale_ = true;
     merge_cold_parts();
     refresh();
@@ -258,7 +261,7 @@ void Executable::gather_steps() {
     }
     const auto merged = merged_.find(index);
     if (merged == merged_.end() && part.own == VK_NULL_HANDLE) part.own = record(part.first, part.end);
-    const auto [end, buffer] = merged != merged_.end() ? merged->second : Merged{index + 1, part.own};
+    auto [end, buffer] = merged != merged_.end() ? merged->second : Merged{index + 1, part.own};
     open->push_back(buffer);
     for (; index < end; ++index) work += parts_[index].work;
   }

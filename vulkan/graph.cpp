@@ -45,7 +45,7 @@ void Cursor::add_leaves(std::span<const backend::Node> more) {
   std::vector<backend::Node> all = leaves;
   all.insert(all.end(), more.begin(), more.end());
   std::ranges::sort(all);
-  all.erase(std::unique(all.begin(), all.end()), all.end());
+  all.erase(std::ranges::unique(all).begin(), all.end());
   leaves = std::move(all);
 }
 

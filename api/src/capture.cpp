@@ -152,7 +152,7 @@ Graph capture_anew(StreamRef stream, CaptureBody body, const CaptureOptions& opt
   std::shared_ptr<GraphState> graph;
   Session session = enter(where, [&] {
     StreamState& state = usable(Access::state(stream));
-    graph.reset(new GraphState(state.device()), &delete_while_running<GraphState>);
+    graph = {new GraphState(state.device()), &delete_while_running<GraphState>};
     return Session(state, graph, options);
   });
   try {

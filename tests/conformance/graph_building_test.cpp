@@ -23,6 +23,12 @@ struct Building : Graphs {
     return graph.capture(after, [&](StreamRef on) { enqueue_step(on, salt); });
   }
 
+  void check_dependencies(const GraphNode& of, const Nodes& given) const {
+    const Nodes found = graph.dependencies(of);
+    for (const GraphNode& node : found) CHECK(std::ranges::count(given, node) != 0);
+    for (const GraphNode& node : given) CHECK(std::ranges::count(found, node) == 1);
+  }
+
   Graph graph = device.create_graph();
 };
 
@@ -47,7 +53,7 @@ BUILDING_TEST("any dependency graph can be built, and each node sees all that it
     std::vector<std::size_t> before(i == 0 ? 0 : random() % 4);
     for (std::size_t& one : before) one = i - 1 - random() % std::min<std::size_t>(i, seed == 1 ? 8 : size);
     Nodes after;
-    for (const std::size_t one : before) after.push_back(nodes[one]);
+    std::ranges::transform(before, std::back_inserter(after), [&](std::size_t one) { return nodes[one]; });
     const auto salt = static_cast<std::uint32_t>(random());
     const auto kind = before.empty() ? NodeKind::fill : static_cast<NodeKind>(salt % 16 < 10 ? 0 : salt % 4);
     const Nodes added = graph.capture(after, [&](StreamRef on) {
@@ -63,9 +69,7 @@ BUILDING_TEST("any dependency graph can be built, and each node sees all that it
       if (kind == NodeKind::callback) --callbacks;
     });
     REQUIRE((added.size() == 1 && added[0].kind() == kind));
-    const Nodes found = graph.dependencies(added[0]);
-    for (const GraphNode& node : found) CHECK(std::ranges::count(after, node) != 0);
-    for (const GraphNode& node : after) CHECK(std::ranges::count(found, node) == 1);
+    check_dependencies(added[0], after);
     nodes.push_back(added[0]);
   }
   const Nodes listed = graph.nodes();

@@ -211,7 +211,7 @@ GRAPH_TEST("a loop's graph is updated while its shape holds, made anew when that
   CHECK(outcomes == std::vector{instantiated, updated, instantiated, updated, ran_directly, updated, updated});
   check_after(salts);
   device.synchronize();
-  CHECK(device.pool_statistics().used_bytes == 3 * 12288);
+  CHECK(device.pool_statistics().used_bytes == std::size_t{3} * 12288);
 }
 
 GRAPH_TEST("a loop's graph is ordered against the streams that it forks to, and its events stand for it") {

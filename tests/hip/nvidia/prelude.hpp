@@ -6,8 +6,8 @@
 #include <cuda_runtime_api.h>
 
 /// CUDA 12 has this with other parameters.
-inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
-                                       cudaGraphNode_t* culprit,  // NOLINT
+// NOLINTNEXTLINE(readability-identifier-naming)
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t* culprit,
                                        cudaGraphExecUpdateResult* outcome) {
   cudaGraphExecUpdateResultInfo info{};
   const cudaError_t result = cudaGraphExecUpdate(executable, graph, &info);
