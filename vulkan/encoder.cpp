@@ -150,32 +150,19 @@ void Encoder::fill_row(const Filling& filling, VkDeviceSize start) {
 }
 
 void Encoder::write(const ImageTransfer& transfer) {
-  const auto& [from, to, extent, texel_bytes] = transfer;
-  const ImageTransfer::Side& image = from.image != VK_NULL_HANDLE ? from : to;
+  const auto& [image, is_volume, level, first, extent, texel_bytes, buffer, pitches, to_image] = transfer;
   const auto narrow = [](std::size_t count) { return static_cast<std::uint32_t>(count); };
-  const auto layers_of = [&](const ImageTransfer::Side& side) -> VkImageSubresourceLayers {
-    return {VK_IMAGE_ASPECT_COLOR_BIT, side.level, side.is_volume ? 0 : narrow(side.first.z),
-            side.is_volume ? 1 : narrow(transfer.extent.depth)};
-  };
-  const auto offset_of = [](const ImageTransfer::Side& side) -> VkOffset3D {
-    return {static_cast<int>(side.first.x), static_cast<int>(side.first.y),
-            side.is_volume ? static_cast<int>(side.first.z) : 0};
-  };
-  const VkExtent3D size{narrow(extent.width), narrow(extent.height), image.is_volume ? narrow(extent.depth) : 1};
-  constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
-  if (from.image != VK_NULL_HANDLE && to.image != VK_NULL_HANDLE) {
-    const VkImageCopy region{layers_of(from), offset_of(from), layers_of(to), offset_of(to), size};
-    vk_.vkCmdCopyImage(buffer_, from.image, general, to.image, general, 1, &region);
-    return;
-  }
-  const ImageTransfer::Side& rows = &image == &from ? to : from;
-  const auto [row, slice] = rows.pitches;
-  const VkBufferImageCopy region{rows.buffer.offset, narrow(row / texel_bytes), narrow(slice / row),
-                                 layers_of(image),   offset_of(image),          size};
-  if (&image == &from) {
-    vk_.vkCmdCopyImageToBuffer(buffer_, image.image, general, rows.buffer.buffer, 1, &region);
+  const VkBufferImageCopy region{
+      buffer.offset,
+      narrow(pitches.row_bytes / texel_bytes),
+      narrow(pitches.slice_bytes / pitches.row_bytes),
+      {VK_IMAGE_ASPECT_COLOR_BIT, level, is_volume ? 0 : narrow(first.z), is_volume ? 1 : narrow(extent.depth)},
+      {static_cast<int>(first.x), static_cast<int>(first.y), is_volume ? static_cast<int>(first.z) : 0},
+      {narrow(extent.width), narrow(extent.height), is_volume ? narrow(extent.depth) : 1}};
+  if (to_image) {
+    vk_.vkCmdCopyBufferToImage(buffer_, buffer.buffer, image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
   } else {
-    vk_.vkCmdCopyBufferToImage(buffer_, rows.buffer.buffer, image.image, general, 1, &region);
+    vk_.vkCmdCopyImageToBuffer(buffer_, image, VK_IMAGE_LAYOUT_GENERAL, buffer.buffer, 1, &region);
   }
 }
 

@@ -46,24 +46,18 @@ struct Transfer {
   friend bool operator==(const Transfer&, const Transfer&) noexcept = default;
 };
 
-/// As `backend::TexelCopy`.
+/// Between a box of an image and a buffer, in either direction.
 struct ImageTransfer {
-  struct Side {
-    VkImage image = VK_NULL_HANDLE;
-    /// Otherwise z counts layers.
-    bool is_volume = false;
-    std::uint32_t level = 0;
-    Position first{};
-    Place buffer{};
-    Pitches pitches{};
-
-    friend bool operator==(const Side&, const Side&) noexcept = default;
-  };
-
-  Side from;
-  Side to;
+  VkImage image;
+  /// Otherwise z counts layers.
+  bool is_volume;
+  std::uint32_t level;
+  Position first;
   Extent extent;
   std::size_t texel_bytes;
+  Place buffer;
+  Pitches pitches;
+  bool to_image;
 
   friend bool operator==(const ImageTransfer&, const ImageTransfer&) noexcept = default;
 };
@@ -119,11 +113,6 @@ struct Stages {
 };
 
 inline Stages stages_of(const Dispatch& /*dispatch*/) noexcept { return Stages::compute(); }
-/// NVIDIA's driver copies between images as a kernel would, through a cache that only a kernel's barrier empties.
-inline Stages stages_of(const ImageTransfer& transfer) noexcept {
-  return transfer.from.image != VK_NULL_HANDLE && transfer.to.image != VK_NULL_HANDLE ? Stages::either()
-                                                                                      : Stages::copying();
-}
 template <class Copying>
 Stages stages_of(const Copying& /*command*/) noexcept {
   return Stages::copying();

@@ -98,13 +98,20 @@ OwnedView Image::view(VkFormat format, VkImageUsageFlags usage, std::uint32_t le
 }
 
 ImageTransfer transfer_for(const Allocator& allocator, const backend::TexelCopy& copy) {
-  const auto side_of = [&](const backend::TexelPlace& place) -> ImageTransfer::Side {
-    if (const auto* image = static_cast<const Image*>(place.array))
-      return {image->handle(), image->options().shape == TextureShape::tex3d, place.level, place.first};
-    const backend::Box box{copy.extent.width * copy.texel_bytes, copy.extent.height, copy.extent.depth};
-    return {.buffer = allocator.locate(place.address, box.reach(place.pitches)), .pitches = place.pitches};
-  };
-  return {side_of(copy.from), side_of(copy.to), copy.extent, copy.texel_bytes};
+  const bool to_image = copy.to.array != nullptr;
+  const backend::TexelPlace& texels = to_image ? copy.to : copy.from;
+  const backend::TexelPlace& rows = to_image ? copy.from : copy.to;
+  const auto& image = static_cast<const Image&>(*texels.array);
+  const backend::Box box{copy.extent.width * copy.texel_bytes, copy.extent.height, copy.extent.depth};
+  return {.image = image.handle(),
+          .is_volume = image.options().shape == TextureShape::tex3d,
+          .level = texels.level,
+          .first = texels.first,
+          .extent = copy.extent,
+          .texel_bytes = copy.texel_bytes,
+          .buffer = allocator.locate(rows.address, box.reach(rows.pitches)),
+          .pitches = rows.pitches,
+          .to_image = to_image};
 }
 
 }  // namespace gantry::vulkan

@@ -76,6 +76,9 @@ class Textures final : public backend::Textures {
             (own.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT) != 0};
   }
 
+  /// With NVIDIA's driver 580, `vkCmdCopyImage` gave wrong texels at times, between barriers that validation accepts.
+  bool copies_between(TextureShape /*shape*/) const noexcept override { return false; }
+
   Status create_array(const TextureArrayOptions& options,
                       std::unique_ptr<backend::TextureArray>& array) noexcept override {
     return guarded([&] {

@@ -96,9 +96,9 @@ void detail::copy_texels(StreamState& stream, const TextureRegion& from, const T
   if (box.volume() == 0) return;
   if (gantry::overlap(source, target))
     fail(ErrorCode::invalid_argument, "the two sides of a copy of texels overlap; copy through another array");
-  // Vulkan has no direct copy between most shapes, and CUDA's gives wrong texels within a layered array.
   const TextureShape shape = source.array->options.shape;
-  const bool is_direct = shape == target.array->options.shape && !backend::is_layered(shape);
+  const bool is_direct =
+      shape == target.array->options.shape && stream.device().driver->textures()->copies_between(shape);
   (is_direct ? route : route_through_buffer)(stream, gantry::side_of(source), gantry::side_of(target), box);
 }
 

@@ -19,7 +19,7 @@
 namespace gantry::backend {
 
 /// Raised with every change to this folder, or to a public type that it uses. The core loads its own version only.
-constexpr std::uint32_t contract_version = 8;
+constexpr std::uint32_t contract_version = 9;
 
 class Compiler;
 

@@ -38,7 +38,7 @@ struct TexelPlace {
   Pitches pitches{};
 };
 
-/// At least one side is an array. Two have the same shape and format, and no layers.
+/// At least one side is an array. Two have the same format, and a shape that `copies_between` allows.
 struct TexelCopy {
   TexelPlace from;
   TexelPlace to;
@@ -52,6 +52,8 @@ class Textures : public Object {
  public:
   virtual const TextureLimits& limits() const noexcept = 0;
   virtual FormatSupport support(const TextureFormat& format) const noexcept = 0;
+  /// Whether both sides of a copy may be arrays of that shape. If not, the core copies through a buffer.
+  virtual bool copies_between(TextureShape shape) const noexcept = 0;
 
   /// Ready on every stream.
   virtual Status create_array(const TextureArrayOptions& options, std::unique_ptr<TextureArray>& array) noexcept = 0;

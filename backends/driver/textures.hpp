@@ -125,6 +125,9 @@ class Textures final : public backend::Textures {
     return {.arrays = true, .linear_filter = !format.is_integer(), .surfaces = true, .buffers = true};
   }
 
+  /// CUDA gives wrong texels within a layered array.
+  bool copies_between(TextureShape shape) const noexcept override { return !backend::is_layered(shape); }
+
   Status create_array(const TextureArrayOptions& options,
                       std::unique_ptr<backend::TextureArray>& array) noexcept override {
     return guarded([&] { array = std::make_unique<Array>(context_, options); });
