@@ -150,7 +150,7 @@ void Encoder::fill_row(const Filling& filling, VkDeviceSize start) {
 }
 
 void Encoder::write(const ImageTransfer& transfer) {
-  const auto& [image, is_volume, level, first, extent, texel_bytes, buffer, pitches, to_image] = transfer;
+  auto [image, is_volume, level, first, extent, texel_bytes, buffer, pitches, to_image] = transfer;
   const auto narrow = [](std::size_t count) { return static_cast<std::uint32_t>(count); };
   const VkBufferImageCopy region{
       buffer.offset,

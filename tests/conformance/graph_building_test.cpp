@@ -14,6 +14,12 @@ using Nodes = std::vector<GraphNode>;
 
 namespace {
 
+/// Mostly a launch.
+NodeKind kind_for(std::uint32_t salt, bool has_input) {
+  if (!has_input) return NodeKind::fill;
+  return static_cast<NodeKind>(salt % 16 < 10 ? 0 : salt % 4);
+}
+
 struct Building : Graphs {
   bool lacks_building() {
     return lacks(Feature::capture_into_graph, [&] { graph.capture({}, [](StreamRef) {}); });
@@ -55,7 +61,7 @@ BUILDING_TEST("any dependency graph can be built, and each node sees all that it
     Nodes after;
     std::ranges::transform(before, std::back_inserter(after), [&](std::size_t one) { return nodes[one]; });
     const auto salt = static_cast<std::uint32_t>(random());
-    const auto kind = before.empty() ? NodeKind::fill : static_cast<NodeKind>(salt % 16 < 10 ? 0 : salt % 4);
+    const auto kind = kind_for(salt, !before.empty());
     const Nodes added = graph.capture(after, [&](StreamRef on) {
       if (kind == NodeKind::launch) launch_blend(on, blend, cell(i), cell(before[0]), salt);
       if (kind == NodeKind::copy) on.copy(cell(before[0]), cell(i));
