@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "api/src/side.hpp"
 #include "api/src/texture_state.hpp"
@@ -63,7 +64,7 @@ void check_array(DeviceState& device, const TextureArrayOptions& options) {
   if (!within(extent, most))
     fail(ErrorCode::limit_exceeded, asked, " was asked for, but ", device.label, " allows ", to_text(most));
   const std::size_t longest = std::max({extent.width, extent.height, axes == 3 ? extent.depth : 1});
-  if (const auto levels = std::bit_width(longest); options.levels == 0 || options.levels > levels)
+  if (const auto levels = std::bit_width(longest); options.levels == 0 || std::cmp_greater(options.levels, levels))
     fail(ErrorCode::invalid_argument, asked, " has 1 to ", levels, " levels, not ", options.levels);
   if (options.levels > 1) device.require_feature(Feature::mipmaps, "an array of several levels");
 }
