@@ -71,10 +71,13 @@ Term emulated_fma(const Term& a, const Term& b, const Term& c) {
 }
 
 /// lavapipe takes short cuts with what it finds to be constant. It rounds the product of two such before it adds, and
-/// that of Mesa 25.0 drops the addition of a zero, which must turn -0 into +0.
+/// that of Mesa 25 drops the addition of a zero, which must turn -0 into +0.
 void hide_float_constants(Kernel& kernel) {
   Builder builder(kernel);
+  const auto earlier = std::ssize(builder.block().code);
   const Term zero = select(never(builder), builder.word(1), 0);
+  // The first block needs it too.
+  std::ranges::rotate(builder.block().code, builder.block().code.begin() + earlier);
   rewrite(builder, [&](Instruction& instruction) {
     const Op op = instruction.op;
     const bool of_halves = op == Op::add_halves || op == Op::multiply_halves || op == Op::fma_halves;

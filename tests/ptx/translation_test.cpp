@@ -205,6 +205,15 @@ TEST_CASE("parameters go through memory only if push constants will not do", "[p
   CHECK(layout(16, "%tid.x").parameters_in_memory);
 }
 
+TEST_CASE("what hides constants from a software driver is computed before the first block needs it", "[ptx]") {
+  const Translated translated(
+      kernel_with("ld.global.f32 %f0, [%rd0]; add.f32 %f0, %f0, 0.0; st.global.f32 [%rd0], %f0;"), {.software = true});
+  std::string text;
+  translated.tools.Disassemble(translated.spirv, &text);
+  CHECK(text.find("OpSelect") < text.find("OpBitwiseOr"));
+  CHECK(text.find("OpBitwiseOr") < text.find("OpFAdd"));
+}
+
 TEST_CASE("what a device lacks is worked around, or refused by name", "[ptx]") {
   const Target least{.subgroups = false,
                      .float64 = false,
