@@ -5,7 +5,6 @@
 #include "base/os/system.hpp"
 
 namespace gantry::vulkan {
-namespace {
 
 bool wants_validation() {
   constexpr const char* variable = "GANTRY_VULKAN_VALIDATION";
@@ -13,8 +12,6 @@ bool wants_validation() {
   if (!wanted) fail(ErrorCode::invalid_argument, variable, " is '", os::environment(variable), "'; use on or off");
   return *wanted;
 }
-
-}  // namespace
 
 Instance::Instance(backend::LogFunction log) : log_(log) {
   if (volkInitialize() != VK_SUCCESS) {

@@ -12,7 +12,10 @@ namespace gantry::vulkan {
 /// The newest version of Vulkan that the backend uses.
 constexpr std::uint32_t newest_api = VK_API_VERSION_1_3;
 
-/// The loader and one instance, with the validation layer if `GANTRY_VULKAN_VALIDATION` asks for it.
+/// Throws if `GANTRY_VULKAN_VALIDATION` means nothing.
+bool wants_validation();
+
+/// The loader and one instance, with the validation layer if that is wanted.
 class Instance {
  public:
   explicit Instance(backend::LogFunction log);

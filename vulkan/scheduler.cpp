@@ -8,6 +8,7 @@
 #include "backends/contract/waiting.hpp"
 #include "base/arithmetic.hpp"
 #include "base/os/system.hpp"
+#include "vulkan/instance.hpp"
 #include "vulkan/reports.hpp"
 
 namespace gantry::vulkan {
@@ -29,7 +30,8 @@ OwnedSemaphore create_timeline(const Context& context) {
 Queue::Queue(const Context& context, VkQueue queue, bool is_urgent)
     : handle(queue), urgent(is_urgent), timeline(create_timeline(context)) {}
 
-Scheduler::Scheduler(const Context& context, Reports& reports) : context_(context), reports_(reports) {
+Scheduler::Scheduler(const Context& context, Reports& reports)
+    : context_(context), reports_(reports), is_validated_(wants_validation()) {
   for (VkQueue queue : context.queues)
     queues_.emplace_back(context, queue, queues_.size() + context.urgent_queues >= context.queues.size());
 }
@@ -222,6 +224,9 @@ void Scheduler::submit(Lane& lane, std::span<const VkCommandBuffer> commands) co
   info.pCommandBuffers = commands.data();
   info.signalSemaphoreCount = 1;
   info.pSignalSemaphores = &timeline;
+  // Layer 1.3.275 does not learn from a timeline that work is done. It would check each submission against all before.
+  if (is_validated_ && queue.completed == queue.submitted)
+    check(context_.vk.vkQueueWaitIdle(queue.handle), "waiting for a queue");
   check(context_.vk.vkQueueSubmit(queue.handle, 1, &info, VK_NULL_HANDLE), "submitting work");
   lane.last = queue.submitted = signal;
   lane.waits.clear();

@@ -135,6 +135,7 @@ class Scheduler {
 
   const Context& context_;
   Reports& reports_;
+  const bool is_validated_;
   std::deque<Queue> queues_;
 
   std::mutex mutex_;
