@@ -13,14 +13,36 @@
 namespace gantry {
 namespace {
 
-constexpr auto feature_names = std::to_array<std::string_view>(
-    {"address_mode_per_axis", "capture_into_graph", "cluster_launch",    "concurrent_unified_access",
-     "cooperative_launch",    "dependent_launch",   "double_precision",  "driver_pools",
-     "dynamic_parallelism",   "event_sharing",      "event_timing",      "host_registration",
-     "jit_options",           "kernel_loops",       "kernel_reflection", "linking",
-     "managed_memory",        "memory_sharing",     "mipmaps",           "native_attributes",
-     "native_streams",        "occupancy",          "peer_access",       "textures",
-     "virtual_memory"});
+constexpr auto feature_names = std::to_array<std::string_view>({"address_mode_per_axis",
+                                                                "capture_into_graph",
+                                                                "cluster_launch",
+                                                                "concurrent_unified_access",
+                                                                "context_control",
+                                                                "cooperative_launch",
+                                                                "dependent_launch",
+                                                                "double_precision",
+                                                                "driver_pools",
+                                                                "dynamic_parallelism",
+                                                                "event_sharing",
+                                                                "event_timing",
+                                                                "external_memory",
+                                                                "external_semaphores",
+                                                                "host_registration",
+                                                                "jit_options",
+                                                                "kernel_loops",
+                                                                "kernel_reflection",
+                                                                "linking",
+                                                                "managed_memory",
+                                                                "memory_sharing",
+                                                                "mipmaps",
+                                                                "native_attributes",
+                                                                "native_objects",
+                                                                "occupancy",
+                                                                "peer_access",
+                                                                "semaphores",
+                                                                "separate_contexts",
+                                                                "textures",
+                                                                "virtual_memory"});
 constexpr auto format_names =
     std::to_array<std::string_view>({"automatic", "cuda", "ptx", "cubin", "fatbin", "hip", "code_object",
                                      "offload_bundle", "glsl", "spirv", "bundle", "object", "library", "bitcode"});

@@ -85,6 +85,23 @@ std::optional<int> take_number(std::string_view& text) {
   return value;
 }
 
+std::optional<Version> find_version(std::string_view text) {
+  const auto take_part = [&]() -> std::optional<int> {
+    if (!text.starts_with('.')) return std::nullopt;
+    text.remove_prefix(1);
+    return take_number(text);
+  };
+  while (!text.empty()) {
+    const std::optional<int> major = take_number(text);
+    if (!major) {
+      text.remove_prefix(1);
+    } else if (const std::optional<int> minor = take_part()) {
+      return Version{*major, *minor, take_part().value_or(0)};
+    }
+  }
+  return std::nullopt;
+}
+
 std::string clean_source(std::string_view raw) {
   std::string converted;
   if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF")) {

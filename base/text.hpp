@@ -9,6 +9,7 @@
 
 #include <gantry/dim3.hpp>
 #include <gantry/error.hpp>
+#include <gantry/version.hpp>
 
 namespace gantry::text {
 
@@ -40,6 +41,8 @@ std::string lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The decimal number that `text` starts with, which is then removed from it.
 std::optional<int> take_number(std::string_view& text);
+/// The first "1.2" or "1.2.3" in it.
+std::optional<Version> find_version(std::string_view text);
 
 /// Source text as compilers want it, however an editor saved it: UTF-8 with no byte order mark, LF line ends, and a
 /// final newline.

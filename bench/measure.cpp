@@ -6,6 +6,7 @@
 #include <random>
 #include <stdexcept>
 
+#include "bench/borrowing.hpp"
 #include "bench/loading.hpp"
 #include "bench/resampling.hpp"
 #include "bench/subject.hpp"
@@ -153,6 +154,7 @@ std::vector<Result> measure(gantry::Device device) {
                                  31 / scale + 2, [&](Replayer& side) { return replay(side, software ? 1 : 10); },
                                  target_if(!hip, cuda ? 1.02 : 1.1)};
   results.push_back(compare(replaying, device.id(), *ours, raw_replayer));
+  if (cuda || hip) results.push_back(measure_borrowing(device));
   for (const Result& result : measure_updating(device)) results.push_back(result);
   if (device.supports(gantry::Feature::textures)) results.push_back(measure_resampling(device));
   for (const Result& result : measure_loading(device)) results.push_back(result);

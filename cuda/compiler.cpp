@@ -36,7 +36,7 @@ std::string target_for(const backend::CompileRequest& request, const Nvrtc& nvrt
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](int number) { return text::join("sm_", number); });
   fail(ErrorCode::unsupported, nvrtc.version(), " cannot compile for ", request.architecture, ", only for ",
-       text::list(names), "; set CUDA_HOME to ", older ? "an older" : "a newer", " CUDA Toolkit");
+       text::list(names), "; set GANTRY_CUDA_ROOT to ", older ? "an older" : "a newer", " CUDA Toolkit");
 }
 
 /// PTX stays as it is, and is for the GPUs that its own `.target` allows.

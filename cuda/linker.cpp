@@ -71,12 +71,12 @@ class Link {
 Code device_runtime(backend::Cache& cache, const ErrorDetails& without) {
   std::string path = "libcudadevrt.a";
   std::string reason = "there is no CUDA Toolkit";
-  if (backend::guarded([&] { path = Toolkit(cache).beside_nvrtc(path); }).ok()) {
+  if (backend::guarded([&] { path = text::join(Toolkit(cache).folder, '/', path); }).ok()) {
     if (auto bytes = os::read_file(path, reason)) return {ModuleFormat::library, path, std::move(*bytes)};
   }
   throw Failure({ErrorCode::unavailable,
                  text::join("kernels that launch kernels need '", path, "': ", reason,
-                            "; set CUDA_HOME to a toolkit that has it, or give it to Device::link"),
+                            "; set GANTRY_CUDA_ROOT to a toolkit that has it, or give it to Device::link"),
                  {},
                  without.log});
 }

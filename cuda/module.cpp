@@ -16,19 +16,6 @@ using Housekeeping = driver::Housekeeping<Vendor>;
 
 constexpr auto& api = Vendor::api;
 
-std::vector<backend::Parameter> parameters_of(CUkernel kernel) {
-  std::vector<backend::Parameter> parameters;
-  while (api.can_reflect()) {
-    std::size_t offset = 0;
-    std::size_t size = 0;
-    const CUresult result = api.kernel_parameter(kernel, parameters.size(), &offset, &size);
-    if (result == CUDA_ERROR_INVALID_VALUE) break;  // The driver has no count; this is the end of the list.
-    check(result, "reading a kernel's parameters");
-    parameters.push_back({size});
-  }
-  return parameters;
-}
-
 /// The driver has nothing to tell of PTX that it finds in its own cache.
 std::string uncached(std::string_view ptx) {
   return text::join(ptx.substr(0, ptx.find('\0')), "\n// ", std::chrono::system_clock::now().time_since_epoch().count(),
@@ -38,7 +25,7 @@ std::string uncached(std::string_view ptx) {
 /// A library rather than a module, since its kernels launch without a current context.
 class Module final : public backend::Module {
  public:
-  Module(CUcontext context, const DeviceProperties& device, const backend::Code& code)
+  Module(driver::Home<Vendor> context, const DeviceProperties& device, const backend::Code& code)
       : context_(context), device_(device), jit_(code, JitArguments::Logs::kept) {
     const Housekeeping scope(context_);
     const std::string unique = code.jit.verbose && code.format == ModuleFormat::ptx ? uncached(code.bytes) : "";
@@ -47,18 +34,17 @@ class Module final : public backend::Module {
         api.library_load(&library_, image.c_str(), jit_.names(), jit_.values(), jit_.count(), nullptr, nullptr, 0);
     if (result == CUDA_SUCCESS) {
       // Loading is lazy. Forcing it makes a bad module an error here, and not at some later call.
-      CUmodule module = nullptr;
-      result = api.library_module(&module, library_);
-      if (result == CUDA_SUCCESS) return;
+      result = api.library_module(&module_, library_);
+      if (result == CUDA_SUCCESS) {
+        owned_.set(context, [this] { return api.library_unload(library_); });
+        return;
+      }
       api.library_unload(library_);
     }
     throw backend::Failure(jit_.failure(result, text::join("loading '", code.name, '\''), code));
   }
 
-  ~Module() override {
-    const Housekeeping scope(context_);
-    api.library_unload(library_);
-  }
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return driver::as_handle(module_); }
 
   Status list_kernels(std::vector<std::string>& symbols) noexcept override {
     if (!api.can_reflect()) return {};
@@ -83,7 +69,8 @@ class Module final : public backend::Module {
       CUfunction loaded = nullptr;
       check(api.library_kernel(&kernel, library_, symbol.c_str()), text::join("finding the kernel '", symbol, '\''));
       check(api.kernel_function(&loaded, kernel), text::join("loading the kernel '", symbol, '\''));
-      found = make_kernel(context_, loaded, reinterpret_cast<CUfunction>(kernel), {parameters_of(kernel)}, device_);
+      found = make_kernel(context_, loaded, reinterpret_cast<CUfunction>(kernel),
+                          {parameters_of(kernel, api.can_reflect() ? api.kernel_parameter : nullptr)}, device_);
     });
   }
 
@@ -103,11 +90,13 @@ class Module final : public backend::Module {
   const DeviceProperties& device_;
   JitArguments jit_;
   CUlibrary library_ = nullptr;
+  CUmodule module_ = nullptr;
+  driver::Owned<Vendor> owned_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Module> Vendor::load(Context context, const DeviceProperties& device,
+std::unique_ptr<backend::Module> Vendor::load(driver::Home<Vendor> context, const DeviceProperties& device,
                                               const backend::Code& code) {
   return std::make_unique<Module>(context, device, code);
 }

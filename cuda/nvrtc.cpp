@@ -4,21 +4,14 @@
 #include <array>
 #include <utility>
 
-#include "backends/driver/locating.hpp"
 #include "backends/driver/program.hpp"
-#include "base/os/file.hpp"
 #include "base/os/shared_library.hpp"
-#include "base/os/system.hpp"
 #include "cuda/assembler_log.hpp"
-#include "cuda/symbols.hpp"
 
 namespace gantry::cuda {
 namespace {
 
 using backend::fail;
-
-constexpr int oldest_major = 12;
-constexpr int newest_major = std::max(13, CUDA_VERSION / 1000);
 
 /// For a huge angle, CUDA's `sinf` and its kin take a path with a local array and a `double`, which this table betrays.
 constexpr std::string_view huge_angle_table = "__cudart_i2opi_f";
@@ -26,33 +19,6 @@ constexpr std::string_view huge_angle_table = "__cudart_i2opi_f";
 constexpr auto without_huge_angles =
     std::to_array<std::string_view>({"--use_fast_math", "-Dj0f=erff", "-Dj1f=erff", "-Dy0f=erff", "-Dy1f=erff",
                                      "-Djnf(n,x)=erff(x)", "-Dynf(n,x)=erff(x)"});
-
-/// Code from a newer major version than the driver's does not load; a newer minor one's cubins do.
-std::vector<std::string> candidates_for(int newest) {
-  std::vector<std::string> folders;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    const std::string root = os::environment(variable);
-    if (root.starts_with('/')) folders.insert(folders.end(), {root + "/lib64/", root + "/lib/"});
-  }
-  folders.insert(folders.end(), {"", "/usr/local/cuda/lib64/", GANTRY_BUILT_WITH_CUDA_LIBRARIES "/"});
-  std::vector<std::string> candidates;
-  for (const std::string& folder : folders) {
-    for (int major = newest; major >= oldest_major; --major)
-      candidates.push_back(text::join(folder, "libnvrtc.so.", major));
-  }
-  return candidates;
-}
-
-std::string find_library(backend::Cache& cache) {
-  const int driver_major = installed_driver_version() / 1000;
-  const int newest = driver_major >= oldest_major ? driver_major : newest_major;
-  if (std::string file = driver::locate_library(cache, candidates_for(newest), "nvrtcVersion"); !file.empty())
-    return file;
-  fail(ErrorCode::unavailable, "no NVRTC of CUDA ", oldest_major,
-       newest != oldest_major ? text::join(" to ", newest) : "",
-       driver_major >= oldest_major ? ", which is what the driver can run," : "",
-       " was found; install the CUDA Toolkit, or set CUDA_HOME to it");
-}
 
 /// NVRTC writes "FILE(12): error: ...", or "catastrophic error".
 void locate_error(ErrorDetails& failure) {
@@ -67,19 +33,7 @@ void locate_error(ErrorDetails& failure) {
   }
 }
 
-std::string folder_of(const std::string& file) { return file.substr(0, file.rfind('/')); }
-
 }  // namespace
-
-Toolkit::Toolkit(backend::Cache& cache) : library(find_library(cache)) {
-  const std::string home = os::folder_of_library(&oldest_major);
-  const std::string headers = folder_of(library) + "/../include";
-  toolchain = {os::identity_of_file(library),
-               {home + "/standard", headers, headers + "/cccl"},
-               {backend::installed_header(home, backend::implied_header)}};
-}
-
-std::string Toolkit::beside_nvrtc(std::string_view name) const { return text::join(folder_of(library), '/', name); }
 
 Nvrtc::Nvrtc(const Toolkit& toolkit) : toolkit_(toolkit) {
   const os::SharedLibrary library(toolkit.library);
@@ -95,6 +49,8 @@ Nvrtc::Nvrtc(const Toolkit& toolkit) : toolkit_(toolkit) {
   int count = 0;
   check(api_.version(&major, &minor));
   api_.name = text::join("NVRTC ", major, '.', minor);
+  if (major < oldest_major)
+    fail(ErrorCode::unavailable, toolkit.library, " is ", api_.name, ", but Gantry needs ", oldest_major, " or later");
   has_cache_ = std::pair(major, minor) >= std::pair(12, 9);
   check(api_.architecture_count(&count));
   architectures_.resize(static_cast<std::size_t>(count));

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "backends/contract/cache.hpp"
 #include "backends/contract/compiler.hpp"
+#include "cuda/toolkit.hpp"
 
 // clang-format off
 #define GANTRY_NVRTC(X)                                  \
@@ -29,19 +29,6 @@
 // clang-format on
 
 namespace gantry::cuda {
-
-/// Where NVRTC is.
-struct Toolkit {
-  /// Throws a `Failure` that says what to install.
-  explicit Toolkit(backend::Cache& cache);
-
-  /// The path that a file of this name would have.
-  std::string beside_nvrtc(std::string_view name) const;
-
-  std::string library;
-  /// Gantry's stand-ins for the standard library come before the toolkit's headers.
-  backend::Toolchain toolchain;
-};
 
 class Nvrtc {
  public:

@@ -57,6 +57,7 @@ Symbols load_symbols() {
   GANTRY_CUDA_OPTIONAL(GANTRY_FIND)
 #undef GANTRY_REQUIRE
 #undef GANTRY_FIND
+  resolver.find(symbols.listen_to_log, "cuLogsRegisterCallback", 12090);
   return symbols;
 }
 

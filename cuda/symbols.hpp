@@ -3,6 +3,8 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <cstddef>
+
 // Each row: our name, the driver's, and the version that fixes the function's signature. Asking for that version keeps
 // the plugin independent of which toolkit built it.
 // clang-format off
@@ -18,10 +20,23 @@
   X(device_attribute, cuDeviceGetAttribute, 2000)                            \
   X(device_synchronize, cuCtxSynchronize, 2000)                              \
   X(primary_context_retain, cuDevicePrimaryCtxRetain, 7000)                  \
+  X(primary_context_release, cuDevicePrimaryCtxRelease, 11000)               \
+  X(primary_context_reset, cuDevicePrimaryCtxReset, 11000)                   \
+  X(primary_context_state, cuDevicePrimaryCtxGetState, 7000)                 \
+  X(primary_context_flags, cuDevicePrimaryCtxSetFlags, 11000)                \
+  X(context_create, cuCtxCreate, 3020)                                       \
+  X(context_destroy, cuCtxDestroy, 4000)                                     \
+  X(context_id, cuCtxGetId, 12000)                                           \
+  X(context_device, cuCtxGetDevice, 2000)                                    \
+  X(context_flags, cuCtxGetFlags, 7000)                                      \
+  X(context_activate, cuCtxSetCurrent, 4000)                                 \
   X(context_current, cuCtxGetCurrent, 4000)                                  \
   X(context_push, cuCtxPushCurrent, 4000)                                    \
   X(context_pop, cuCtxPopCurrent, 4000)                                      \
   X(priority_range, cuCtxGetStreamPriorityRange, 5050)                       \
+  X(get_cache, cuCtxGetCacheConfig, 3020)                                    \
+  X(set_cache, cuCtxSetCacheConfig, 3020)                                    \
+  X(get_limit, cuCtxGetLimit, 3010)                                          \
   X(set_limit, cuCtxSetLimit, 3010)                                          \
   X(memory_info, cuMemGetInfo, 3020)                                         \
   X(allocate, cuMemAlloc, 3020)                                              \
@@ -43,6 +58,7 @@
   X(stream_query, cuStreamQuery, 2000)                                       \
   X(stream_synchronize, cuStreamSynchronize, 2000)                           \
   X(stream_wait_event, cuStreamWaitEvent, 3020)                              \
+  X(stream_get_id, cuStreamGetId, 12000)                                     \
   X(stream_get_context, cuStreamGetCtx, 9020)                                \
   X(stream_get_priority, cuStreamGetPriority, 5050)                          \
   X(stream_begin_capture, cuStreamBeginCapture, 10010)                       \
@@ -56,6 +72,8 @@
   X(event_synchronize, cuEventSynchronize, 2000)                             \
   X(event_elapsed_time, cuEventElapsedTime, 2000)                            \
   X(graph_instantiate, cuGraphInstantiateWithFlags, 11040)                   \
+  X(graph_create, cuGraphCreate, 10000)                                      \
+  X(graph_add_launch, cuGraphAddKernelNode, 12000)                           \
   X(graph_destroy, cuGraphDestroy, 10000)                                    \
   X(graph_exec_destroy, cuGraphExecDestroy, 10000)                           \
   X(graph_launch, cuGraphLaunch, 10000)                                      \
@@ -78,6 +96,9 @@
   X(library_module, cuLibraryGetModule, 12000)                               \
   X(library_kernel, cuLibraryGetKernel, 12000)                               \
   X(library_variable, cuLibraryGetGlobal, 12000)                             \
+  X(module_unload, cuModuleUnload, 2000)                                     \
+  X(module_function, cuModuleGetFunction, 2000)                              \
+  X(module_variable, cuModuleGetGlobal, 3020)                                \
   X(kernel_function, cuKernelGetFunction, 12000)                             \
   X(function_get_attribute, cuFuncGetAttribute, 2020)                        \
   X(function_set_attribute, cuFuncSetAttribute, 9000)                        \
@@ -136,6 +157,19 @@
   X(most_cluster_blocks, cuOccupancyMaxPotentialClusterSize, 11070)          \
   X(active_clusters, cuOccupancyMaxActiveClusters, 11070)                    \
   X(launch_cooperative_kernel, cuLaunchCooperativeKernel, 9000)              \
+  X(stream_green_context, cuStreamGetGreenCtx, 12040)                        \
+  X(import_memory, cuImportExternalMemory, 10000)                            \
+  X(map_imported_memory, cuExternalMemoryGetMappedBuffer, 10000)             \
+  X(destroy_imported_memory, cuDestroyExternalMemory, 10000)                 \
+  X(import_semaphore, cuImportExternalSemaphore, 10000)                      \
+  X(destroy_semaphore, cuDestroyExternalSemaphore, 10000)                    \
+  X(signal_semaphores, cuSignalExternalSemaphoresAsync, 10000)               \
+  X(wait_for_semaphores, cuWaitExternalSemaphoresAsync, 10000)               \
+  X(module_function_count, cuModuleGetFunctionCount, 12040)                  \
+  X(module_functions, cuModuleEnumerateFunctions, 12040)                     \
+  X(function_load, cuFuncLoad, 12040)                                        \
+  X(function_name, cuFuncGetName, 12030)                                     \
+  X(function_parameter, cuFuncGetParamInfo, 12040)                           \
   X(library_kernel_count, cuLibraryGetKernelCount, 12040)                    \
   X(library_kernels, cuLibraryEnumerateKernels, 12040)                       \
   X(kernel_name, cuKernelGetName, 12030)                                     \
@@ -149,6 +183,9 @@ struct Symbols {
   GANTRY_CUDA_REQUIRED(GANTRY_DECLARE)
   GANTRY_CUDA_OPTIONAL(GANTRY_DECLARE)
 #undef GANTRY_DECLARE
+  /// cuLogsRegisterCallback, which the headers lack before CUDA 12.9.
+  CUresult (*listen_to_log)(void (*listener)(void*, int level, char* message, std::size_t length), void* data,
+                            void** handle) = nullptr;
 
   bool can_link() const noexcept {
     return link_create != nullptr && link_add != nullptr && link_complete != nullptr && link_destroy != nullptr;

@@ -1,55 +1,30 @@
 #include "cuda/vendor.hpp"
 
-#include <array>
 #include <bit>
-#include <utility>
 
+#include "cuda/errors.hpp"
 #include "cuda/launch.hpp"
+#include "cuda/toolkit.hpp"
 
 namespace gantry::cuda {
-namespace {
-
-using enum ErrorCode;
-using Mapping = std::pair<CUresult, ErrorCode>;
-
-constexpr auto neutral_codes = std::to_array<Mapping>({
-    {CUDA_ERROR_INVALID_VALUE, invalid_argument},
-    {CUDA_ERROR_INVALID_HANDLE, invalid_argument},
-    {CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, invalid_argument},
-    {CUDA_ERROR_OUT_OF_MEMORY, out_of_memory},
-    {CUDA_ERROR_NOT_FOUND, not_found},
-    {CUDA_ERROR_NOT_SUPPORTED, unsupported},
-    {CUDA_ERROR_NOT_PERMITTED, invalid_state},
-    {CUDA_ERROR_INVALID_PTX, compilation_failed},
-    {CUDA_ERROR_UNSUPPORTED_PTX_VERSION, compilation_failed},
-    {CUDA_ERROR_INVALID_IMAGE, invalid_module},
-    {CUDA_ERROR_INVALID_SOURCE, invalid_module},
-    {CUDA_ERROR_NO_BINARY_FOR_GPU, invalid_module},
-    {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, limit_exceeded},
-    {CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, limit_exceeded},
-    {CUDA_ERROR_INVALID_CLUSTER_SIZE, limit_exceeded},
-    // The context is unusable after these.
-    {CUDA_ERROR_ILLEGAL_ADDRESS, device_fault},
-    {CUDA_ERROR_LAUNCH_TIMEOUT, device_fault},
-    {CUDA_ERROR_ASSERT, device_fault},
-    {CUDA_ERROR_HARDWARE_STACK_ERROR, device_fault},
-    {CUDA_ERROR_ILLEGAL_INSTRUCTION, device_fault},
-    {CUDA_ERROR_MISALIGNED_ADDRESS, device_fault},
-    {CUDA_ERROR_INVALID_ADDRESS_SPACE, device_fault},
-    {CUDA_ERROR_INVALID_PC, device_fault},
-    {CUDA_ERROR_LAUNCH_FAILED, device_fault},
-    {CUDA_ERROR_ECC_UNCORRECTABLE, device_fault},
-    {CUDA_ERROR_NVLINK_UNCORRECTABLE, device_fault},
-    {CUDA_ERROR_EXTERNAL_DEVICE, device_fault},
-});
-
-}  // namespace
 
 std::string Vendor::start() {
   api = load_symbols();
   check(api.init(0), "starting the NVIDIA driver");
+  listen_to_the_driver();
   const int version = installed_driver_version();
   return text::join("CUDA ", version / 1000, '.', version % 1000 / 10);
+}
+
+void Vendor::read_versions(backend::Cache& cache, Versions& versions) noexcept {
+  const auto decoded = [](int version) { return Version{version / 1000, version % 1000 / 10}; };
+  // What fails is absent.
+  static_cast<void>(backend::guarded([&] {
+    if (const int version = installed_driver_version(); version != 0) versions.driver = decoded(version);
+    int version = 0;
+    const auto read = open_runtime(cache).find<int (*)(int*)>("cudaRuntimeGetVersion");
+    if (read != nullptr && read(&version) == 0) versions.runtime = decoded(version);
+  }));
 }
 
 void Vendor::complete(DeviceProperties& properties, CUdevice device) {
@@ -76,13 +51,6 @@ backend::Capabilities Vendor::capabilities(const DeviceProperties& device) {
   if (has_dependent_launch(device)) capabilities.features.push_back(Feature::dependent_launch);
   if (api.can_reflect()) capabilities.features.push_back(Feature::kernel_reflection);
   return capabilities;
-}
-
-// The primary context, which the CUDA runtime and its libraries use too.
-Vendor::Context Vendor::open(CUdevice device) {
-  Context context = nullptr;
-  check(api.primary_context_retain(&context, device), "starting the device's primary context");
-  return context;
 }
 
 Vendor::Result Vendor::copy_box(const backend::Copy& copy, Stream stream) noexcept {
@@ -120,27 +88,23 @@ Vendor::Result Vendor::attach(Stream stream, backend::Address start, Attachment 
 }
 
 Vendor::Result Vendor::prefer_cache(Function function, CachePreference preference) noexcept {
-  constexpr std::array choices{CU_FUNC_CACHE_PREFER_NONE, CU_FUNC_CACHE_PREFER_SHARED, CU_FUNC_CACHE_PREFER_L1,
-                               CU_FUNC_CACHE_PREFER_EQUAL};
   const auto index = static_cast<std::size_t>(preference);
-  return index < choices.size() ? api.function_set_cache(function, choices[index]) : CUDA_ERROR_INVALID_VALUE;
+  return index < cache_preferences.size() ? api.function_set_cache(function, cache_preferences[index])
+                                          : CUDA_ERROR_INVALID_VALUE;
 }
 
-ErrorDetails Vendor::describe(Result result) {
-  const char* name = nullptr;
-  const char* description = nullptr;
-  api.error_name(result, &name);
-  api.error_description(result, &description);
-  const int code = result;
-  return {.code = driver::neutral_code(neutral_codes, result),
-          .native = {code, name != nullptr ? name : text::join("CUresult ", code),
-                     description != nullptr ? description : "not described by the driver"}};
+Vendor::Result Vendor::identify(Stream stream, std::uint64_t& number) noexcept {
+  unsigned long long id = 0;
+  const Result result = api.stream_get_id(stream, &id);
+  number = id;
+  return result;
 }
 
 void Vendor::check_borrowed(Context context, Stream stream) {
   Context owner = nullptr;
   check(api.stream_get_context(stream, &owner), "reading a borrowed stream's context");
-  if (owner != context) backend::fail(invalid_argument, "the stream to borrow is not of this device's primary context");
+  if (owner != context)
+    backend::fail(ErrorCode::invalid_argument, "the stream to wrap is not of this device's context");
 }
 
 }  // namespace gantry::cuda

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/contract/cache.hpp"
 #include "backends/contract/device.hpp"
 #include "backends/driver/attributes.hpp"
 #include "backends/driver/calls.hpp"
@@ -99,6 +100,22 @@ struct Vendor {
   static constexpr auto function_ptx_version = CU_FUNC_ATTRIBUTE_PTX_VERSION;
   static constexpr auto function_binary_version = CU_FUNC_ATTRIBUTE_BINARY_VERSION;
   static constexpr auto limit_printf_bytes = CU_LIMIT_PRINTF_FIFO_SIZE;
+  static constexpr std::array limits{CU_LIMIT_STACK_SIZE,
+                                     limit_printf_bytes,
+                                     CU_LIMIT_MALLOC_HEAP_SIZE,
+                                     CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT,
+                                     CU_LIMIT_MAX_L2_FETCH_GRANULARITY,
+                                     CU_LIMIT_PERSISTING_L2_CACHE_SIZE};
+  static constexpr std::array cache_preferences{CU_FUNC_CACHE_PREFER_NONE, CU_FUNC_CACHE_PREFER_SHARED,
+                                                CU_FUNC_CACHE_PREFER_L1, CU_FUNC_CACHE_PREFER_EQUAL};
+  static constexpr driver::PointerAttributes<PointerAttribute> pointer_attributes{
+      .device_pointer = CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+      .host_pointer = CU_POINTER_ATTRIBUTE_HOST_POINTER,
+      .is_managed = CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      .ordinal = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+      .range_start = CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+      .range_bytes = CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  static constexpr bool has_separate_contexts = true;
   static constexpr bool has_launch_attributes = true;
   static constexpr bool orders_replays = true;
   static constexpr bool checks_updates = true;
@@ -143,9 +160,11 @@ struct Vendor {
   };
 
   static Result wait_for_all() noexcept { return api.device_synchronize(); }
-  static Stream per_thread_stream() noexcept { return CU_STREAM_PER_THREAD; }
+  static std::array<Stream, 3> default_streams() noexcept { return {nullptr, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD}; }
   /// A library's kernel takes its context from the stream, so the usual launch leaves the current one alone.
-  static bool needs_scope(Stream stream) noexcept { return stream == nullptr || stream == CU_STREAM_LEGACY; }
+  static bool needs_scope(Stream stream) noexcept {
+    return driver::as_handle(stream) <= driver::as_handle(CU_STREAM_PER_THREAD);
+  }
   static backend::Status check_launch(const backend::Launch& /*launch*/, Stream /*stream*/) noexcept { return {}; }
   /// Addresses are unified: the driver knows the direction from them.
   static Result copy(const backend::Copy& copy, Stream stream) noexcept {
@@ -159,10 +178,33 @@ struct Vendor {
   }
   static bool prints(const backend::Code& code) noexcept { return cuda::prints(code); }
 
+  static bool controls_contexts() noexcept { return true; }
+  static backend::Handle handle_of(Context context) noexcept { return driver::as_handle(context); }
+
+  static Context open(int device);
+  static void close(int device, Context context, driver::Tenure tenure) noexcept;
+  static Result read_primary(int device, unsigned& flags, bool& active) noexcept;
+  static Result write_primary(int device, unsigned flags) noexcept;
+  static Result reset_primary(int device) noexcept;
+  static std::optional<Context> current();
+  static Result push(Context context, std::uint64_t& previous) noexcept;
+  static void pop(std::uint64_t previous) noexcept;
+  static Context create(int device, unsigned flags);
+  static void check_adoptable(int device, Context context);
+  static int device_of(Context context);
+  static bool is_primary(int device, Context context) noexcept;
+  static std::uint64_t generation_of(Context context) noexcept;
+
   static std::string start();
+  static void read_versions(backend::Cache& cache, Versions& versions) noexcept;
+  static ErrorDetails describe_code(backend::Cache& cache, int code, bool of_runtime);
+  static Result identify(Stream stream, std::uint64_t& number) noexcept;
+  static std::unique_ptr<backend::ExternalMemory> external_memory(driver::Home<Vendor> context);
+  static std::unique_ptr<backend::Semaphores> semaphores(driver::Home<Vendor> context);
+  static std::unique_ptr<backend::Module> wrap_module(driver::Home<Vendor> context, const DeviceProperties& device,
+                                                      backend::Handle handle);
   static void complete(DeviceProperties& properties, CUdevice device);
   static backend::Capabilities capabilities(const DeviceProperties& device);
-  static Context open(CUdevice device);
   static std::unique_ptr<backend::Linker> linker(Context context, const DeviceProperties& device);
   static Result launch_with_attributes(Function function, const backend::Launch& launch, Stream stream) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
@@ -179,7 +221,7 @@ struct Vendor {
   static Result copy_texels(const backend::TexelCopy& copy, Array from, Array to, Stream stream) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context context, Stream stream);
-  static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,
+  static std::unique_ptr<backend::Module> load(driver::Home<Vendor> context, const DeviceProperties& device,
                                                const backend::Code& code);
 
  private:

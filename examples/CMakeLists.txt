@@ -20,3 +20,12 @@ endforeach()
 add_executable(gantry-vector-add vector_add/main.cpp)
 target_link_libraries(gantry-vector-add PRIVATE gantry::gantry)
 gantry_embed_bundle(gantry-vector-add vector_add/vector_add.cu)
+
+if("cuda" IN_LIST GANTRY_BACKENDS)
+  add_library(gantry_softsign MODULE pytorch/operator.cpp)
+  target_link_libraries(gantry_softsign PRIVATE gantry::gantry)
+  set_target_properties(gantry_softsign PROPERTIES PREFIX "" OUTPUT_NAME softsign
+                                                   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-examples")
+  gantry_embed_bundle(gantry_softsign pytorch/softsign.cu)
+  gantry_add_data(gantry_softsign examples pytorch/softsign.py)
+endif()

@@ -7,8 +7,8 @@ target_compile_definitions(gantry_rocm INTERFACE __HIP_PLATFORM_AMD__ __HIP_DISA
 add_library(gantry_code_object STATIC amd/code_object.cpp)
 target_link_libraries(gantry_code_object PUBLIC gantry_contract PRIVATE nlohmann_json::nlohmann_json)
 
-gantry_add_backend(hip graphs.cpp module.cpp native_stream.cpp plugin.cpp textures.cpp vendor.cpp amd/comgr.cpp
-                   amd/compiler.cpp amd/hiprtc.cpp amd/linker.cpp amd/platform.cpp amd/reports.cpp)
+gantry_add_backend(hip contexts.cpp graphs.cpp module.cpp native_stream.cpp plugin.cpp textures.cpp vendor.cpp
+                   amd/comgr.cpp amd/compiler.cpp amd/hiprtc.cpp amd/linker.cpp amd/platform.cpp amd/reports.cpp)
 target_compile_definitions(gantry_hip PRIVATE GANTRY_BUILT_WITH_ROCM_LIBRARIES="${GANTRY_ROCM_LIBRARY_DIR}")
 target_link_libraries(gantry_hip PRIVATE gantry_clang gantry_code_object gantry_driver gantry_rocm)
 add_dependencies(gantry_hip gantry_device_headers)

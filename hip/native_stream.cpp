@@ -1,6 +1,7 @@
 #include "hip/native_stream.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,7 @@ constinit std::atomic<int> captures{0};
 struct Retired {
   std::mutex mutex;
   std::vector<Shared> streams;
+  std::set<Shared> kept;
 };
 
 /// Never destroyed, since the runtime may be gone by then.
@@ -48,6 +50,12 @@ void retire(Shared stream) noexcept {
 }
 
 }  // namespace
+
+void NativeStream::EventState::forget(bool is_destroyed) noexcept {
+  const std::lock_guard lock(retired_streams().mutex);
+  if (!is_destroyed && stream) retired_streams().kept.insert(stream);
+  stream.reset();
+}
 
 NativeStream::NativeStream(int priority, const hipStream_t* borrowed)
     : priority_(priority), is_known_outside_(borrowed != nullptr) {
@@ -97,8 +105,17 @@ hipStream_t NativeStream::lend() noexcept {
   return get();
 }
 
+void NativeStream::take_over() { own_ = std::make_shared<const Owned>(get()); }
+
+void NativeStream::destroy_retired() noexcept { retire(nullptr); }
+
 hipError_t NativeStream::record(hipEvent_t event, EventState& state) noexcept {
   if (is_known_outside_) {
+    // In other code's capture, the second stream would be a fork that nothing joins.
+    auto status = Vendor::not_capturing;
+    Vendor::CaptureId id = 0;
+    if (api.stream_capture_info(get(), &status, &id) == hipSuccess && status == Vendor::capturing)
+      return api.event_record(event, get());
     const driver::Relaxed<Vendor> relaxed;
     hipError_t result = provide(for_events_);
     if (result == hipSuccess) result = lead(*for_events_);

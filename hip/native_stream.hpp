@@ -19,6 +19,9 @@ class NativeStream {
   struct Owned;
 
   struct EventState {
+    /// The stream of an event that lives on outside Gantry is kept for good.
+    void forget(bool is_destroyed) noexcept;
+
     std::mutex mutex;
     std::shared_ptr<const Owned> stream;
   };
@@ -30,11 +33,14 @@ class NativeStream {
 
   hipStream_t get() const noexcept { return handle_.load(std::memory_order_acquire); }
   hipStream_t lend() noexcept;
+  void take_over();
   hipError_t record(hipEvent_t event, EventState& state) noexcept;
   hipError_t begin_capture(const std::function<hipError_t(hipStream_t)>& begin) noexcept;
   hipError_t follow(hipEvent_t event) noexcept;
   hipError_t end_capture(hipGraph_t& graph) const noexcept;
 
+  /// Those that are idle, and that no event points to any more.
+  static void destroy_retired() noexcept;
   /// Whether Gantry is capturing on any device.
   static bool is_any_capturing() noexcept;
 

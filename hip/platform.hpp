@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,9 @@ struct Signature {
 
 /// Loads code onto the current device, and gives its kernels. The code must outlive the module.
 std::vector<Signature> load(hipModule_t& module, const backend::Code& code, const DeviceProperties& device);
+
+/// As `backend::NativeObjects::identify_stream`, with its device current.
+hipError_t identify(hipStream_t stream, std::uint64_t& number) noexcept;
 
 /// Null if the platform has none.
 std::unique_ptr<backend::Linker> linker(int device);

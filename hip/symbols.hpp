@@ -20,7 +20,7 @@
   X(device_bus, hipDeviceGetPCIBusId)                                    \
   X(device_synchronize, hipDeviceSynchronize)                            \
   X(current_device, hipGetDevice)                                        \
-  X(set_device, hipSetDevice)                                            \
+  X(context_activate, hipSetDevice)                                      \
   X(priority_range, hipDeviceGetStreamPriorityRange)                     \
   X(set_limit, hipDeviceSetLimit)                                        \
   X(memory_info, hipMemGetInfo)                                          \
@@ -78,6 +78,13 @@
 
 // Null where the runtime lacks them, which turns off one feature.
 #define GANTRY_HIP_OPTIONAL(X)                                           \
+  X(driver_version, hipDriverGetVersion)                                 \
+  X(device_reset, hipDeviceReset)                                        \
+  X(context_flags, hipGetDeviceFlags)                                    \
+  X(set_device_flags, hipSetDeviceFlags)                                 \
+  X(get_limit, hipDeviceGetLimit)                                        \
+  X(get_cache, hipDeviceGetCacheConfig)                                  \
+  X(set_cache, hipDeviceSetCacheConfig)                                  \
   X(register_host, hipHostRegister)                                      \
   X(unregister_host, hipHostUnregister)                                  \
   X(allocate_managed, hipMallocManaged)                                  \

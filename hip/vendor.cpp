@@ -42,6 +42,13 @@ const platform::Runtime& runtime() {
   return *loaded;
 }
 
+ErrorDetails details_of(hipError_t result) {
+  const Symbols& api = runtime().symbols;
+  const int code = result;
+  return {.code = result == hipErrorUnknown ? runtime().unknown_error : driver::neutral_code(neutral_codes, result),
+          .native = {code, api.error_name(result), api.error_description(result)}};
+}
+
 }  // namespace
 
 std::string Vendor::start() {
@@ -57,6 +64,21 @@ std::string Vendor::start() {
   return runtime().version;
 }
 
+void Vendor::read_versions(backend::Cache& /*cache*/, Versions& versions) noexcept {
+  const auto read = [](hipError_t (*function)(int*)) -> std::optional<Version> {
+    int number = 0;
+    if (function == nullptr || function(&number) != hipSuccess || number == 0) return std::nullopt;
+    // On NVIDIA's platform it is CUDA's.
+    if (number < 1000000) return Version{number / 1000, number % 1000 / 10};
+    return Version{number / 10000000, number / 100000 % 100, number % 100000};
+  };
+  // What fails is absent.
+  static_cast<void>(backend::guarded([&] {
+    versions.driver = read(runtime().symbols.driver_version);
+    versions.runtime = read(runtime().symbols.runtime_version);
+  }));
+}
+
 void Vendor::complete(DeviceProperties& properties, int device) {
   // ROCm gives 65,536 or 2^31 - 1 for these, by its version. With CUDA's figure, only x can exceed 2^32 threads.
   Dim3& grid = properties.limits.max_grid;
@@ -68,13 +90,6 @@ void Vendor::complete(DeviceProperties& properties, int device) {
 
 backend::Capabilities Vendor::capabilities(const DeviceProperties& /*device*/) {
   return {.features = {Feature::kernel_reflection}, .formats = runtime().formats, .widest_pitched_fill = 1};
-}
-
-Vendor::Context Vendor::open(int device) {
-  // A scope hides a device that cannot be made current.
-  const Scope scope(device);
-  check(api.set_device(device), "starting the device");
-  return device;
 }
 
 // ROCm finds the direction from the addresses, and a wrong one is undefined. Gantry's does not tell a view of foreign
@@ -117,15 +132,19 @@ backend::Status Vendor::check_rare_launch(const backend::Launch& launch, Stream 
 ErrorDetails Vendor::describe(Result result) {
   // Otherwise the program's own hipGetLastError() would report what Gantry has thrown or dealt with.
   static_cast<void>(api.take_last_error());
-  const int code = result;
-  return {.code = result == hipErrorUnknown ? runtime().unknown_error : driver::neutral_code(neutral_codes, result),
-          .native = {code, api.error_name(result), api.error_description(result)}};
+  return details_of(result);
+}
+
+ErrorDetails Vendor::describe_code(backend::Cache& /*cache*/, int code, bool /*of_runtime*/) {
+  // The enumeration cannot hold every number.
+  if (code < 0 || code > hipErrorTbd) backend::fail(invalid_argument, "HIP has no such code");
+  return details_of(static_cast<Result>(code));
 }
 
 void Vendor::check_borrowed(Context device, Stream stream) {
   hipDevice_t owner = 0;
   check(api.stream_get_device(stream, &owner), "reading a borrowed stream's device");
-  if (owner != device) backend::fail(invalid_argument, "the stream to borrow is of hip:", owner, ", not hip:", device);
+  if (owner != device) backend::fail(invalid_argument, "the stream to wrap is of hip:", owner, ", not hip:", device);
 }
 
 }  // namespace gantry::hip

@@ -103,6 +103,17 @@ struct Vendor {
   static constexpr auto function_ptx_version = HIP_FUNC_ATTRIBUTE_PTX_VERSION;
   static constexpr auto function_binary_version = HIP_FUNC_ATTRIBUTE_BINARY_VERSION;
   static constexpr auto limit_printf_bytes = hipLimitPrintfFifoSize;
+  static constexpr std::array limits{hipLimitStackSize, limit_printf_bytes, hipLimitMallocHeapSize};
+  static constexpr std::array cache_preferences{hipFuncCachePreferNone, hipFuncCachePreferShared, hipFuncCachePreferL1,
+                                                hipFuncCachePreferEqual};
+  static constexpr driver::PointerAttributes<PointerAttribute> pointer_attributes{
+      .device_pointer = HIP_POINTER_ATTRIBUTE_DEVICE_POINTER,
+      .host_pointer = HIP_POINTER_ATTRIBUTE_HOST_POINTER,
+      .is_managed = HIP_POINTER_ATTRIBUTE_IS_MANAGED,
+      .ordinal = HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+      .range_start = HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+      .range_bytes = HIP_POINTER_ATTRIBUTE_RANGE_SIZE};
+  static constexpr bool has_separate_contexts = false;
   static constexpr bool has_launch_attributes = false;
   static constexpr bool orders_replays = false;
   /// ROCm counts a node's dependencies without comparing them, and changes each node as soon as it has looked at it.
@@ -131,12 +142,13 @@ struct Vendor {
   class Scope {
    public:
     explicit Scope(Context device) noexcept {
-      changed_ = api.current_device(&callers_) == success && callers_ != device && api.set_device(device) == success;
+      changed_ =
+          api.current_device(&callers_) == success && callers_ != device && api.context_activate(device) == success;
     }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (changed_) static_cast<void>(api.set_device(callers_));
+      if (changed_) static_cast<void>(api.context_activate(callers_));
     }
 
    private:
@@ -144,8 +156,10 @@ struct Vendor {
     bool changed_;
   };
 
+  /// The null stream is the legacy one, which has no name of its own before ROCm 6.1.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  static Stream per_thread_stream() noexcept { return hipStreamPerThread; }
+  static std::array<Stream, 3> default_streams() noexcept { return {nullptr, nullptr, hipStreamPerThread}; }
+  static Result identify(Stream stream, std::uint64_t& number) noexcept { return platform::identify(stream, number); }
   /// ROCm checks a launch against the current device, whatever the stream's is.
   static constexpr bool needs_scope(Stream /*stream*/) noexcept { return true; }
   static backend::Status check_launch(const backend::Launch& launch, Stream stream) noexcept {
@@ -175,10 +189,36 @@ struct Vendor {
     return platform::linker(context);
   }
 
+  /// ROCm has no timeline semaphores on Linux, without which memory could not be ordered.
+  static std::unique_ptr<backend::ExternalMemory> external_memory(Context /*device*/) { return nullptr; }
+  static std::unique_ptr<backend::Semaphores> semaphores(Context /*device*/) { return nullptr; }
+
+  static bool controls_contexts() noexcept {
+    return driver::has_all(api.device_reset, api.context_flags, api.set_device_flags, api.get_limit, api.get_cache,
+                           api.set_cache);
+  }
+  static backend::Handle handle_of(Context device) noexcept { return static_cast<backend::Handle>(device) + 1; }
+  static int device_of(Context device) noexcept { return device; }
+  static bool is_primary(int /*device*/, Context /*context*/) noexcept { return true; }
+  /// HIP does not tell of a reset.
+  static std::uint64_t generation_of(Context /*device*/) noexcept { return 1; }
+
+  static Context open(int device);
+  static void close(int device, Context context, driver::Tenure tenure) noexcept;
+  static Result read_primary(int device, unsigned& flags, bool& active) noexcept;
+  static Result write_primary(int device, unsigned flags) noexcept;
+  static Result reset_primary(int device) noexcept;
+  static std::optional<Context> current();
+  static Result push(Context context, std::uint64_t& previous) noexcept;
+  static void pop(std::uint64_t previous) noexcept;
+
   static std::string start();
+  static void read_versions(backend::Cache& cache, Versions& versions) noexcept;
+  static ErrorDetails describe_code(backend::Cache& cache, int code, bool of_runtime);
+  static std::unique_ptr<backend::Module> wrap_module(driver::Home<Vendor> context, const DeviceProperties& device,
+                                                      backend::Handle handle);
   static void complete(DeviceProperties& properties, int device);
   static backend::Capabilities capabilities(const DeviceProperties& device);
-  static Context open(int device);
   static Result copy(const backend::Copy& copy, Stream stream) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
   static Result wait_for_all() noexcept;
@@ -191,7 +231,7 @@ struct Vendor {
   static Result copy_texels(const backend::TexelCopy& copy, Array from, Array to, Stream stream) noexcept;
   static ErrorDetails describe(Result result);
   static void check_borrowed(Context device, Stream stream);
-  static std::unique_ptr<backend::Module> load(Context context, const DeviceProperties& device,
+  static std::unique_ptr<backend::Module> load(driver::Home<Vendor> context, const DeviceProperties& device,
                                                const backend::Code& code);
 
  private:

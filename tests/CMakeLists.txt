@@ -22,7 +22,7 @@ gantry_limit_exports(gantry_faulty "${CMAKE_CURRENT_SOURCE_DIR}/faults/exports.m
 gantry_add_plugin(stale lib/gantry-tests/unusable faults/stale_plugin.cpp)
 gantry_add_plugin(broken lib/gantry-tests/unusable faults/broken_plugin.cpp)
 
-add_executable(gantry-scenario scenarios/main.cpp scenarios/partner.cpp)
+add_executable(gantry-scenario scenarios/contexts.cpp scenarios/main.cpp scenarios/partner.cpp)
 target_link_libraries(gantry-scenario PRIVATE gantry::gantry gantry_test_files)
 
 add_executable(gantry-conformance
@@ -124,6 +124,8 @@ add_script_test("host;package" "BACKEND chooses the plugins" "${package}/check-c
                 ${GANTRY_BACKENDS})
 add_script_test("host;package" "arguments never narrow silently" "${package}/check-narrowing" "${CMAKE_CXX_COMPILER}")
 add_script_test("host;package" "includes follow the layout" "${package}/check-layering")
+
+add_subdirectory(interop)
 
 # After all that adds a bundle.
 if("hip" IN_LIST GANTRY_BACKENDS)

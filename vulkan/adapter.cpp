@@ -1,6 +1,7 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -28,12 +29,17 @@ std::vector<std::string> extensions_of(VkPhysicalDevice device) {
   return names;
 }
 
+std::vector<VkQueueFamilyProperties> families_of(VkPhysicalDevice device) {
+  std::uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  return families;
+}
+
 /// The compute family with the most queues; among equals, one that has timestamps.
 bool choose_queue_family(Adapter& adapter) {
-  std::uint32_t count = 0;
-  vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, nullptr);
-  std::vector<VkQueueFamilyProperties> families(count);
-  vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, families.data());
+  const std::vector<VkQueueFamilyProperties> families = families_of(adapter.handle);
   const auto best = std::ranges::max_element(families, {}, [](const VkQueueFamilyProperties& family) {
     return std::pair((family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 ? family.queueCount : 0,
                      family.timestampValidBits);
@@ -144,27 +150,63 @@ void read_properties(Adapter& adapter) {
   };
 }
 
-}  // namespace
-
-Adapter::Adapter(VkPhysicalDevice physical) : handle(physical), extensions(extensions_of(physical)) {
+void survey(Adapter& adapter, std::uint32_t instance_api) {
   VkPhysicalDeviceProperties basic{};
-  vkGetPhysicalDeviceProperties(handle, &basic);
-  api = std::min(basic.apiVersion, newest_api);
+  vkGetPhysicalDeviceProperties(adapter.handle, &basic);
+  const std::uint32_t api = adapter.api = std::min({basic.apiVersion, instance_api, newest_api});
+  DeviceProperties& properties = adapter.properties;
   properties.name = basic.deviceName;
   properties.kind = kind_of(basic.deviceType);
   properties.architecture = text::join("vulkan", VK_API_VERSION_MAJOR(api), '.', VK_API_VERSION_MINOR(api));
-  choose_device_heap(*this);
+  choose_device_heap(adapter);
   if (api < VK_API_VERSION_1_2) {
-    unfit = "Vulkan 1.2";
+    adapter.unfit = "Vulkan 1.2";
     return;
   }
-  read_properties(*this);
+  read_properties(adapter);
 
-  FeatureChain features(*this);
-  vkGetPhysicalDeviceFeatures2(handle, &features.head);
-  if (features.v12.bufferDeviceAddress == VK_FALSE) unfit = "buffer device addresses";
-  if (features.v12.timelineSemaphore == VK_FALSE) unfit = "timeline semaphores";
-  if (!choose_queue_family(*this)) unfit = "a compute queue";
+  FeatureChain features(adapter);
+  vkGetPhysicalDeviceFeatures2(adapter.handle, &features.head);
+  adapter.unfit = find_missing(features);
+  if (!choose_queue_family(adapter)) adapter.unfit = "a compute queue";
+}
+
+void take_queue_family(Adapter& adapter, const DeviceDescription& description) {
+  const std::vector<VkQueueFamilyProperties> families = families_of(adapter.handle);
+  const std::uint32_t family = description.queue_family;
+  if (family >= families.size() || (families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
+    fail(ErrorCode::invalid_argument, "the device has no queue family ", family, " with compute");
+  std::uint32_t created = 0;
+  const VkDeviceCreateInfo& info = *description.create_info;
+  for (const VkDeviceQueueCreateInfo& queues : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
+    if (queues.queueFamilyIndex == family && queues.flags == 0) created = queues.queueCount;
+  }
+  const std::set<std::uint32_t> indices(description.queue_indices.begin(), description.queue_indices.end());
+  if (indices.empty() || indices.size() != description.queue_indices.size() || *indices.rbegin() >= created) {
+    fail(ErrorCode::invalid_argument, "the device was created with ", created, " queues of family ", family,
+         "; name at least one of those, and none twice");
+  }
+  adapter.queue_family = family;
+  adapter.queues = families[family];
+}
+
+}  // namespace
+
+Adapter::Adapter(VkInstance own_instance, VkPhysicalDevice physical)
+    : instance(own_instance), handle(physical), extensions(extensions_of(physical)) {
+  survey(*this, newest_api);
+}
+
+Adapter::Adapter(const DeviceDescription& description) : handle(description.physical_device) {
+  const VkDeviceCreateInfo* info = description.create_info;
+  if (handle == VK_NULL_HANDLE || description.device == VK_NULL_HANDLE || info == nullptr)
+    fail(ErrorCode::invalid_argument,
+         "a device's description needs its physical device, its handle and its create info");
+  if (description.api_version < VK_API_VERSION_1_2)
+    fail(ErrorCode::invalid_argument, "a device's description needs an api_version of Vulkan 1.2 or later");
+  extensions.assign(info->ppEnabledExtensionNames, info->ppEnabledExtensionNames + info->enabledExtensionCount);
+  survey(*this, description.api_version);
+  take_queue_family(*this, description);
 }
 
 bool Adapter::has_extension(std::string_view name) const { return std::ranges::count(extensions, name) != 0; }

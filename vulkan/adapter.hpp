@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gantry/properties.hpp>
+#include <gantry/vulkan_device.hpp>
 
 #include "vulkan/result.hpp"
 
@@ -30,10 +31,14 @@ struct FloatControls {
 
 /// What is known of a physical device before it is opened.
 struct Adapter {
-  explicit Adapter(VkPhysicalDevice physical);
+  Adapter(VkInstance own_instance, VkPhysicalDevice physical);
+  /// As far as the program's device has it enabled. Throws if the description cannot be right.
+  explicit Adapter(const DeviceDescription& description);
 
   bool has_extension(std::string_view name) const;
 
+  /// Null if it is the program's.
+  VkInstance instance = VK_NULL_HANDLE;
   VkPhysicalDevice handle;
   /// What it lacks of what the backend needs; empty if it can be opened.
   std::string unfit;

@@ -10,8 +10,28 @@ constexpr std::uint32_t most_queues = 6;
 
 }  // namespace
 
-Context::Context(const Adapter& physical, backend::Cache& disk_cache)
-    : adapter(physical), cache(disk_cache), queues(std::min(adapter.queues.queueCount, most_queues)), enabled(adapter) {
+Context::Context(Adapter physical, backend::Cache& disk_cache, const DeviceDescription* borrowed)
+    : adapter(std::move(physical)), cache(disk_cache), enabled(adapter) {
+  FeatureChain offered(adapter);
+  if (borrowed == nullptr) {
+    vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
+    spirv_capabilities = enable_features(adapter, offered, enabled);
+    create_device();
+    return;
+  }
+  read_features(*borrowed->create_info, offered);
+  if (const std::string_view missing = find_missing(offered); !missing.empty())
+    fail(ErrorCode::invalid_argument, "the device must be created with ", missing, " enabled");
+  spirv_capabilities = enable_features(adapter, offered, enabled);
+  device = borrowed->device;
+  if (borrowed->queue_mutex != nullptr) queue_mutex = borrowed->queue_mutex;
+  volkLoadDeviceTable(&vk, device);
+  for (const std::uint32_t index : borrowed->queue_indices)
+    vk.vkGetDeviceQueue(device, adapter.queue_family, index, &queues.emplace_back());
+}
+
+void Context::create_device() {
+  queues.resize(std::min(adapter.queues.queueCount, most_queues));
   const auto queue_count = static_cast<std::uint32_t>(queues.size());
   urgent_queues = (queue_count + 1) / 3;
   // Vulkan guarantees two levels, at the ends of the range.
@@ -22,14 +42,16 @@ Context::Context(const Adapter& physical, backend::Cache& disk_cache)
   queue_info.queueCount = queue_count;
   queue_info.pQueuePriorities = priorities.data();
 
-  std::vector<const char*> extensions{
-      VK_EXT_MEMORY_BUDGET_EXTENSION_NAME,      VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-      VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
-      VK_KHR_SHADER_CLOCK_EXTENSION_NAME,       VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
+  std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME,
+                                      VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+                                      VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
+                                      VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME,
+                                      VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+                                      VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
+                                      VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
   std::erase_if(extensions, [&](const char* name) { return !adapter.has_extension(name); });
   if (adapter.import_alignment != 0) extensions.push_back(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
   if (adapter.offers_warps) extensions.push_back(reconvergence_extension);
-  spirv_capabilities = enable_features(adapter, enabled);
 
   auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &enabled.head;
@@ -38,11 +60,15 @@ Context::Context(const Adapter& physical, backend::Cache& disk_cache)
   info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
   info.ppEnabledExtensionNames = extensions.data();
   check(vkCreateDevice(adapter.handle, &info, nullptr, &device), "creating the device");
+  is_owned = true;
   volkLoadDeviceTable(&vk, device);
   for (std::uint32_t i = 0; i < queue_count; ++i) vk.vkGetDeviceQueue(device, adapter.queue_family, i, &queues[i]);
 }
 
-Context::~Context() { vk.vkDestroyDevice(device, nullptr); }
+void Context::close() noexcept {
+  inventory.close(true);
+  if (std::exchange(is_owned, false)) vk.vkDestroyDevice(device, nullptr);
+}
 
 bool Context::allows(std::uint32_t spirv_capability) const {
   return std::ranges::count(spirv_capabilities, spirv_capability) != 0;

@@ -1,12 +1,15 @@
 #include "vulkan/device.hpp"
 
+#include <array>
 #include <spirv.hpp>
 
 #include "base/arithmetic.hpp"
 #include "ptx/link.hpp"
 #include "vulkan/driver_check.hpp"
 #include "vulkan/event.hpp"
+#include "vulkan/native.hpp"
 #include "vulkan/ptx_module.hpp"
+#include "vulkan/semaphore.hpp"
 #include "vulkan/sharing.hpp"
 #include "vulkan/sparse.hpp"
 #include "vulkan/spirv_module.hpp"
@@ -46,9 +49,10 @@ class Linker final : public backend::Linker {
 
 class Device final : public backend::Device {
  public:
-  Device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache)
-      : services_(adapter, log, cache),
-        capabilities_{{Feature::capture_into_graph, Feature::concurrent_unified_access, Feature::kernel_reflection},
+  Device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache, const DeviceDescription* borrowed)
+      : services_(adapter, log, cache, borrowed),
+        capabilities_{{Feature::capture_into_graph, Feature::concurrent_unified_access, Feature::kernel_reflection,
+                       Feature::semaphores},
                       {ModuleFormat::spirv},
                       {0, services_.context.urgent_queues != 0 ? -1 : 0}} {
     capabilities_.most_rows = most_rows_in_command;
@@ -57,6 +61,7 @@ class Device final : public backend::Device {
     if (runs_ptx(services_.context)) capabilities_.formats.push_back(ModuleFormat::ptx);
     if (services_.context.allows(spv::CapabilityFloat64)) capabilities_.features.push_back(Feature::double_precision);
     if (adapter.queues.timestampValidBits != 0) capabilities_.features.push_back(Feature::event_timing);
+    if (shares_semaphores(adapter)) capabilities_.features.push_back(Feature::external_semaphores);
     if (textures_)
       capabilities_.features.insert(capabilities_.features.end(), {Feature::address_mode_per_axis, Feature::mipmaps});
     if (services_.context.loops_are_safe) capabilities_.features.push_back(Feature::kernel_loops);
@@ -90,18 +95,38 @@ class Device final : public backend::Device {
         fail(ErrorCode::unsupported, '\'', code.name,
              "' is CUDA C++ or PTX, which needs 64-bit integers and Vulkan's memory model; the device lacks one");
       }
-      module = code.format == ModuleFormat::ptx ? load_ptx(services_, code) : load_spirv(services_.context, code);
+      module = code.format == ModuleFormat::ptx ? load_ptx(services_, code) : load_spirv(services_.allocator, code);
     });
   }
 
-  /// No other code has this `VkDevice`.
+  /// Vulkan allows that only while no queue is in use, and the program may have queues that Gantry does not know.
   Status synchronize() noexcept override { return {}; }
 
   void shut_down() noexcept override { services_.scheduler.shut_down(); }
 
+  void close() noexcept override {
+    shut_down();
+    services_.context.close();
+  }
+
+  backend::Handle native_handle(std::uint32_t part) noexcept override {
+    const Context& context = services_.context;
+    const std::array parts{as_handle(context.device), as_handle(context.adapter.instance),
+                           as_handle(context.adapter.handle), backend::Handle{context.adapter.queue_family}};
+    return parts[part];
+  }
+
+  Status take_over() noexcept override {
+    services_.context.is_owned = true;
+    return {};
+  }
+
   backend::EventSharing* event_sharing() noexcept override { return event_sharing_.get(); }
+  backend::ExternalMemory* external_memory() noexcept override { return external_memory_.get(); }
   backend::Linker* linker() noexcept override { return runs_ptx(services_.context) ? &linker_ : nullptr; }
   backend::MemorySharing* memory_sharing() noexcept override { return memory_sharing_.get(); }
+  backend::Semaphores* semaphores() noexcept override { return semaphores_.get(); }
+  backend::VulkanObjects* vulkan_objects() noexcept override { return vulkan_objects_.get(); }
   backend::Textures* textures() noexcept override { return textures_.get(); }
   backend::VirtualMemory* virtual_memory() noexcept override { return virtual_memory_.get(); }
   backend::HostRegistration* host_registration() noexcept override {
@@ -115,15 +140,19 @@ class Device final : public backend::Device {
   const std::unique_ptr<backend::MemorySharing> memory_sharing_ = vulkan::memory_sharing(services_);
   const std::unique_ptr<backend::Textures> textures_ = vulkan::textures(services_);
   const std::unique_ptr<backend::VirtualMemory> virtual_memory_ = vulkan::virtual_memory(services_);
+  const std::unique_ptr<backend::ExternalMemory> external_memory_ = vulkan::external_memory(services_);
+  const std::unique_ptr<backend::Semaphores> semaphores_ = vulkan::semaphores(services_);
+  const std::unique_ptr<backend::VulkanObjects> vulkan_objects_ = vulkan::vulkan_objects(services_);
   Linker linker_;
   backend::Capabilities capabilities_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache) {
+std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache,
+                                             const DeviceDescription* borrowed) {
   if (!adapter.unfit.empty()) fail(ErrorCode::unavailable, adapter.properties.name, " lacks ", adapter.unfit);
-  return std::make_unique<Device>(adapter, log, cache);
+  return std::make_unique<Device>(adapter, log, cache, borrowed);
 }
 
 }  // namespace gantry::vulkan

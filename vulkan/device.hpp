@@ -7,6 +7,8 @@
 
 namespace gantry::vulkan {
 
-std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache);
+/// Creates a `VkDevice`, unless it is given one to borrow.
+std::unique_ptr<backend::Device> open_device(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache,
+                                             const DeviceDescription* borrowed);
 
 }  // namespace gantry::vulkan

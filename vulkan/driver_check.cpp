@@ -16,7 +16,7 @@ namespace {
 /// Launches one block of a built-in kernel that takes a pointer to a zeroed word and a number, and returns the word.
 std::uint32_t run(Services& services, std::span<const std::uint32_t> spirv, std::uint32_t number) {
   const auto module = load_spirv(
-      services.context,
+      services.allocator,
       {ModuleFormat::spirv, "driver check", {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()}});
   std::unique_ptr<backend::Kernel> kernel;
   require(module->find_kernel("main", kernel));

@@ -24,7 +24,9 @@ double work_of_rows(std::size_t bytes, std::size_t rows) noexcept {
 }  // namespace
 
 bool operator==(const Dispatch& one, const Dispatch& other) noexcept {
-  const auto settings = [](const Dispatch& dispatch) { return std::tie(dispatch.pipeline, dispatch.grid); };
+  const auto settings = [](const Dispatch& dispatch) {
+    return std::tie(dispatch.pipeline, dispatch.grid, dispatch.buffers);
+  };
   // The pipeline decides the other members, and an address that takes the first push constants is not in them yet.
   const std::size_t first = one.spilled.empty() ? 0 : sizeof(backend::Address);
   return settings(one) == settings(other) && std::ranges::equal(one.spilled, other.spilled) &&
@@ -90,6 +92,12 @@ void Encoder::write(const Dispatch& dispatch, backend::Address parameters) {
   if (dispatch.textures != VK_NULL_HANDLE && !std::exchange(has_textures_, true)) {
     vk_.vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.layout, 0, 1, &dispatch.textures, 0,
                                 nullptr);
+  }
+  if (dispatch.buffers) [[unlikely]] {
+    const std::vector<VkDescriptorSet>& sets = dispatch.buffers->sets;
+    vk_.vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch.layout, 0,
+                                static_cast<std::uint32_t>(sets.size()), sets.data(), 0, nullptr);
+    has_textures_ = false;
   }
   push(dispatch, pushed, dispatch.push_bytes - pushed, dispatch.push.data() + pushed);
   if (dispatch.in_parts) [[unlikely]] {

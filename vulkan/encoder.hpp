@@ -9,6 +9,7 @@
 #include <gantry/dim3.hpp>
 
 #include "vulkan/adapter.hpp"
+#include "vulkan/bindings.hpp"
 #include "vulkan/context.hpp"
 #include "vulkan/memory.hpp"
 
@@ -29,6 +30,8 @@ struct Dispatch {
   std::array<std::byte, most_push_bytes> push;
   /// Parameters that go through memory, whose address then takes the first push constants.
   std::span<const std::byte> spilled;
+  /// Null unless the kernel binds some. It must be held for as long as the command may run.
+  std::shared_ptr<const BoundSets> buffers;
 
   friend bool operator==(const Dispatch& one, const Dispatch& other) noexcept;
 };
@@ -107,12 +110,19 @@ struct Stages {
     return {stages | other.stages, reads | other.reads, writes | other.writes};
   }
 
+  friend bool operator==(const Stages&, const Stages&) noexcept = default;
+
   VkPipelineStageFlags stages = 0;
   VkAccessFlags reads = 0;
   VkAccessFlags writes = 0;
 };
 
-inline Stages stages_of(const Dispatch& /*dispatch*/) noexcept { return Stages::compute(); }
+/// A barrier that names uniforms may cost more, so only kernels that have some pay for it.
+inline Stages stages_of(const Dispatch& dispatch) noexcept {
+  if (!dispatch.buffers || !dispatch.buffers->has_uniforms) [[likely]]
+    return Stages::compute();
+  return Stages::compute() | Stages{0, VK_ACCESS_UNIFORM_READ_BIT, 0};
+}
 template <class Copying>
 Stages stages_of(const Copying& /*command*/) noexcept {
   return Stages::copying();

@@ -81,12 +81,17 @@ Status Executable::update_node(backend::Node node, const backend::Replacement& r
 
 void Executable::set(Entry& entry, const Node& node) {
   if (entry.node.command == node.command) return;
+  while (!retired_sets_.empty() && services_.scheduler.is_reached(*retired_sets_.front().second))
+    retired_sets_.pop_front();
+  if (const auto* dispatch = std::get_if<Dispatch>(&entry.node.command);
+      dispatch != nullptr && dispatch->buffers && latest_launch)
+    retired_sets_.emplace_back(dispatch->buffers, latest_launch);
   entry.node.command = node.command;
   entry.node.spill = node.spill;
   is_stale_ = parts_[entry.part].is_stale = parts_[entry.part].is_hot = true;
   if (launches_left_ == 0) launches_left_ = launches_before_merging;
   const Stages before = std::exchange(levels_[entry.level], levels_[entry.level] | stages_in(node));
-  if (before.stages == levels_[entry.level].stages) return;
+  if (before == levels_[entry.level]) return;
   for (Part& part : parts_) part.is_stale = true;
 }
 
@@ -199,7 +204,7 @@ VkCommandBuffer Executable::record(std::size_t first, std::size_t end) {
   VkCommandBuffer buffer = take_buffer();
   encoder_.begin(buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
   // To both stages, since any part may copy parameters that the last launch still reads.
-  if (!is_command(first - 1)) encoder_.write_barrier(Stages::either(), Stages::either());
+  if (!is_command(first - 1)) encoder_.write_barrier(Stages::either(), Stages::either() | levels_[at(first).level]);
   bool spills = false;
   for (std::size_t place = first; place < end; ++place) {
     if (!at(place).node.spill) continue;

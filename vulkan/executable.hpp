@@ -91,6 +91,7 @@ class Executable final : public backend::Executable {
   unsigned launches_left_ = 0;
   /// Each with the end of the last launch that may use it.
   std::deque<std::pair<VkCommandBuffer, SharedPoint>> retired_;
+  std::deque<std::pair<std::shared_ptr<const BoundSets>, SharedPoint>> retired_sets_;
   std::vector<std::unique_ptr<backend::Memory>> parameter_memory_;
   std::size_t parameter_room_ = 0;
 };

@@ -1,6 +1,9 @@
 #include "vulkan/features.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
+#include <cstring>
 #include <spirv.hpp>
 #include <utility>
 
@@ -30,11 +33,15 @@ constexpr auto rows = std::to_array<Row>({
     {GANTRY_FLAG(v12.descriptorBindingSampledImageUpdateAfterBind)},
     {GANTRY_FLAG(v12.descriptorBindingStorageImageUpdateAfterBind)},
     {GANTRY_FLAG(v12.descriptorBindingUniformTexelBufferUpdateAfterBind)},
+    {GANTRY_FLAG(v12.shaderStorageBufferArrayNonUniformIndexing), CapabilityStorageBufferArrayNonUniformIndexing},
+    {GANTRY_FLAG(v12.shaderUniformBufferArrayNonUniformIndexing), CapabilityUniformBufferArrayNonUniformIndexing},
     {GANTRY_FLAG(v12.shaderSampledImageArrayNonUniformIndexing), CapabilitySampledImageArrayNonUniformIndexing},
     {GANTRY_FLAG(v12.shaderStorageImageArrayNonUniformIndexing), CapabilityStorageImageArrayNonUniformIndexing},
     {GANTRY_FLAG(v12.shaderUniformTexelBufferArrayNonUniformIndexing),
      CapabilityUniformTexelBufferArrayNonUniformIndexing},
     {GANTRY_FLAG(v12.shaderUniformTexelBufferArrayDynamicIndexing), CapabilitySampledBuffer},
+    {GANTRY_FLAG(head.features.shaderStorageBufferArrayDynamicIndexing), CapabilityStorageBufferArrayDynamicIndexing},
+    {GANTRY_FLAG(head.features.shaderUniformBufferArrayDynamicIndexing), CapabilityUniformBufferArrayDynamicIndexing},
     {GANTRY_FLAG(head.features.shaderSampledImageArrayDynamicIndexing)},
     {GANTRY_FLAG(head.features.shaderStorageImageArrayDynamicIndexing)},
     {GANTRY_FLAG(head.features.shaderStorageImageExtendedFormats), CapabilityStorageImageExtendedFormats},
@@ -93,7 +100,55 @@ constexpr auto subgroup_rows = std::to_array<std::pair<VkSubgroupFeatureFlags, C
     {VK_SUBGROUP_FEATURE_QUAD_BIT, CapabilityGroupNonUniformQuad},
 });
 
+/// A structure of a program's chain, whose flags are a run of those in `FeatureChain`.
+struct Run {
+  VkStructureType type;
+  std::size_t offset;
+  std::size_t count;
+};
+
+#define GANTRY_RUN(type, first) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, offsetof(FeatureChain, first)
+const auto runs = std::to_array<Run>({
+    {GANTRY_RUN(FEATURES_2, head.features), sizeof(VkPhysicalDeviceFeatures) / sizeof(VkBool32)},
+    {GANTRY_RUN(VULKAN_1_1_FEATURES, v11.storageBuffer16BitAccess), 12},
+    {GANTRY_RUN(VULKAN_1_2_FEATURES, v12.samplerMirrorClampToEdge), 47},
+    {GANTRY_RUN(VULKAN_1_3_FEATURES, v13.robustImageAccess), 15},
+    {GANTRY_RUN(16BIT_STORAGE_FEATURES, v11.storageBuffer16BitAccess), 4},
+    {GANTRY_RUN(VARIABLE_POINTERS_FEATURES, v11.variablePointersStorageBuffer), 2},
+    {GANTRY_RUN(8BIT_STORAGE_FEATURES, v12.storageBuffer8BitAccess), 3},
+    {GANTRY_RUN(SHADER_ATOMIC_INT64_FEATURES, v12.shaderBufferInt64Atomics), 2},
+    {GANTRY_RUN(SHADER_FLOAT16_INT8_FEATURES, v12.shaderFloat16), 2},
+    {GANTRY_RUN(DESCRIPTOR_INDEXING_FEATURES, v12.shaderInputAttachmentArrayDynamicIndexing), 20},
+    {GANTRY_RUN(SCALAR_BLOCK_LAYOUT_FEATURES, v12.scalarBlockLayout), 1},
+    {GANTRY_RUN(SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES, v12.shaderSubgroupExtendedTypes), 1},
+    {GANTRY_RUN(TIMELINE_SEMAPHORE_FEATURES, v12.timelineSemaphore), 1},
+    {GANTRY_RUN(BUFFER_DEVICE_ADDRESS_FEATURES, v12.bufferDeviceAddress), 3},
+    {GANTRY_RUN(VULKAN_MEMORY_MODEL_FEATURES, v12.vulkanMemoryModel), 3},
+    {GANTRY_RUN(SUBGROUP_SIZE_CONTROL_FEATURES, v13.subgroupSizeControl), 2},
+    {GANTRY_RUN(MAINTENANCE_4_FEATURES, v13.maintenance4), 1},
+    {GANTRY_RUN(SHADER_ATOMIC_FLOAT_FEATURES_EXT, atomic_float.shaderBufferFloat32Atomics), 12},
+    {GANTRY_RUN(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, shared_layout.workgroupMemoryExplicitLayout), 4},
+    {GANTRY_RUN(SHADER_CLOCK_FEATURES_KHR, clock.shaderSubgroupClock), 2},
+    {GANTRY_RUN(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, executables.pipelineExecutableInfo), 1},
+    {ReconvergenceFeatures().type, offsetof(FeatureChain, reconvergence.enabled), 1},
+});
+#undef GANTRY_RUN
+
 }  // namespace
+
+std::string_view find_missing(const FeatureChain& features) noexcept {
+  if (features.v12.timelineSemaphore == VK_FALSE) return "timeline semaphores";
+  return features.v12.bufferDeviceAddress == VK_FALSE ? "buffer device addresses" : "";
+}
+
+void read_features(const VkDeviceCreateInfo& info, FeatureChain& features) noexcept {
+  if (info.pEnabledFeatures != nullptr) features.head.features = *info.pEnabledFeatures;
+  for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link != nullptr; link = link->pNext) {
+    const auto* run = std::ranges::find(runs, link->sType, &Run::type);
+    if (run != runs.end())
+      std::memcpy(reinterpret_cast<std::byte*>(&features) + run->offset, link + 1, run->count * sizeof(VkBool32));
+  }
+}
 
 FeatureChain::FeatureChain(const Adapter& adapter)
     : head(make<decltype(head)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)),
@@ -116,9 +171,7 @@ FeatureChain::FeatureChain(const Adapter& adapter)
   if (adapter.offers_warps) chain(head, reconvergence);
 }
 
-std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& enabled) {
-  FeatureChain offered(adapter);
-  vkGetPhysicalDeviceFeatures2(adapter.handle, &offered.head);
+std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& offered, FeatureChain& enabled) {
   std::vector<std::uint32_t> capabilities{CapabilityMatrix, CapabilityShader, CapabilityShaderNonUniform};
   for (const Row& row : rows) {
     if (row.flag(offered) == VK_FALSE) continue;

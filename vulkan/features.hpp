@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "vulkan/adapter.hpp"
@@ -27,8 +28,14 @@ struct FeatureChain {
   ReconvergenceFeatures reconvergence;
 };
 
-/// Turns on, in `enabled`, what the backend needs and all that a compute shader can use. Returns the SPIR-V
+/// What the backend needs and the chain lacks; empty if it has all.
+std::string_view find_missing(const FeatureChain& features) noexcept;
+
+/// Those that a device was created with.
+void read_features(const VkDeviceCreateInfo& info, FeatureChain& features) noexcept;
+
+/// Turns on, in `enabled`, what is offered of what the backend needs and a compute shader can use. Returns the SPIR-V
 /// capabilities that modules may then declare.
-std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& enabled);
+std::vector<std::uint32_t> enable_features(const Adapter& adapter, FeatureChain& offered, FeatureChain& enabled);
 
 }  // namespace gantry::vulkan

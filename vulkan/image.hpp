@@ -21,6 +21,7 @@ class Image final : public backend::TextureArray {
 
   const TextureArrayOptions& options() const noexcept { return options_; }
   VkImage handle() const noexcept { return image_.get(); }
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(handle()); }
 
   OwnedView view_for_sampling() const;
   OwnedView view_for_storage(std::uint32_t level) const;

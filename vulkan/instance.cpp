@@ -13,8 +13,16 @@ bool wants_validation() {
   return *wanted;
 }
 
+std::optional<Version> loader_version() noexcept {
+  static const bool is_there = volkInitialize() == VK_SUCCESS;
+  if (!is_there) return std::nullopt;
+  const std::uint32_t version = volkGetInstanceVersion();
+  return Version{static_cast<int>(VK_API_VERSION_MAJOR(version)), static_cast<int>(VK_API_VERSION_MINOR(version)),
+                 static_cast<int>(VK_API_VERSION_PATCH(version))};
+}
+
 Instance::Instance(backend::LogFunction log) : log_(log) {
-  if (volkInitialize() != VK_SUCCESS) {
+  if (!loader_version()) {
     fail(ErrorCode::unavailable,
          "the Vulkan loader, libvulkan.so.1, is not installed; on Debian or Ubuntu it is libvulkan1");
   }
@@ -65,9 +73,9 @@ Instance::~Instance() {
 }
 
 std::string Instance::version() const {
-  const std::uint32_t version = volkGetInstanceVersion();
-  return text::join("Vulkan loader ", VK_API_VERSION_MAJOR(version), '.', VK_API_VERSION_MINOR(version), '.',
-                    VK_API_VERSION_PATCH(version), messenger_ != VK_NULL_HANDLE ? ", with validation" : "");
+  const Version version = loader_version().value_or(Version());
+  return text::join("Vulkan loader ", version.major, '.', version.minor, '.', version.patch,
+                    messenger_ != VK_NULL_HANDLE ? ", with validation" : "");
 }
 
 std::vector<VkPhysicalDevice> Instance::physical_devices() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace gantry::vulkan {
 
 /// The newest version of Vulkan that the backend uses.
 constexpr std::uint32_t newest_api = VK_API_VERSION_1_3;
+
+/// Nothing if there is no loader.
+std::optional<Version> loader_version() noexcept;
 
 /// Throws if `GANTRY_VULKAN_VALIDATION` means nothing.
 bool wants_validation();
@@ -23,6 +27,7 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
+  VkInstance handle() const noexcept { return handle_; }
   std::string version() const;
   std::vector<VkPhysicalDevice> physical_devices() const;
 

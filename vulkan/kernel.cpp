@@ -14,12 +14,14 @@ namespace {
 constexpr std::uint32_t usual_block_threads = 256;
 constexpr std::size_t shared_granularity = 256;
 
-OwnedLayout create_layout(const Context& context, const TextureTable* textures) {
+OwnedLayout create_layout(const Context& context, const TextureTable* textures, const Bindings* bindings) {
   VkDescriptorSetLayout table = textures != nullptr ? textures->layout() : VK_NULL_HANDLE;
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, context.adapter.push_bytes};
   auto info = make<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
-  info.setLayoutCount = textures != nullptr ? 1 : 0;
-  info.pSetLayouts = &table;
+  const std::span<const VkDescriptorSetLayout> sets =
+      bindings != nullptr ? bindings->layouts() : std::span(&table, textures != nullptr ? 1 : 0);
+  info.setLayoutCount = static_cast<std::uint32_t>(sets.size());
+  info.pSetLayouts = sets.data();
   info.pushConstantRangeCount = 1;
   info.pPushConstantRanges = &range;
   return {context, info, "creating a pipeline layout"};
@@ -36,7 +38,7 @@ Kernel::Kernel(const Context& context, std::string entry, const std::string& mod
 }
 
 Kernel::Variant::Variant(const Kernel& kernel, const Program& program, VkPipelineCreateFlags flags)
-    : layout(create_layout(kernel.context_, program.textures)),
+    : layout(create_layout(kernel.context_, program.textures, kernel.bindings_.get())),
       textures(program.textures != nullptr ? program.textures->set() : VK_NULL_HANDLE),
       pipeline(kernel.context_, kernel.create_pipeline(program, layout.get(), flags)),
       push_bytes(program.push_bytes),
@@ -115,8 +117,13 @@ void Kernel::prepare(const backend::Launch& launch, Dispatch& dispatch, Spill& s
   dispatch.spilled = {spill.data(), variant.spilled_bytes};
   std::byte* const parameters = variant.spilled_bytes != 0 ? spill.data() : dispatch.push.data();
   std::memset(parameters, 0, variant.spilled_bytes != 0 ? variant.spilled_bytes : variant.push_bytes);
+  void* const* arguments = launch.arguments;
+  if (bindings_) [[unlikely]] {
+    dispatch.buffers = bindings_->bind(launch);
+    arguments += bindings_->parameter_count();
+  }
   for (std::size_t i = 0; i < slots_.size(); ++i)
-    std::memcpy(parameters + slots_[i].offset, launch.arguments[i], slots_[i].bytes);
+    std::memcpy(parameters + slots_[i].offset, arguments[i], slots_[i].bytes);
   if (!variant.push_ending.empty())
     std::ranges::copy_backward(variant.push_ending, dispatch.push.data() + variant.push_bytes);
 }

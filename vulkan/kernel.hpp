@@ -78,6 +78,8 @@ class Kernel : public backend::Kernel {
   backend::KernelInfo info_;
   std::optional<std::size_t> local_bytes_;
   std::optional<std::size_t> constant_bytes_;
+  /// Null if it binds no buffers. Their parameters come before those of the slots.
+  std::shared_ptr<Bindings> bindings_;
   std::vector<Interface::Slot> slots_;
   /// The least dynamic shared memory that it takes; nothing if it takes none.
   std::optional<std::uint32_t> least_dynamic_shared_;

@@ -66,10 +66,15 @@ void BufferMemory::publish(backend::Address start, std::byte* host_start, std::s
   entry_.emplace(owner_, start + offset, Place{buffer_.get(), offset}, bytes);
 }
 
-Allocator::Entry::Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes)
+Allocator::Entry::Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes,
+                        VkBufferUsageFlags usage)
     : owner_(owner), address_(address) {
   const std::lock_guard lock(owner_.mutex_);
-  owner_.extents_.emplace(address_, Extent{start, bytes});
+  const auto after = owner_.extents_.lower_bound(address + bytes);
+  if (after != owner_.extents_.begin() && std::prev(after)->first + std::prev(after)->second.bytes > address)
+    fail(ErrorCode::invalid_argument, "some of the buffer's ", bytes,
+         " bytes are Gantry's already; use a View of them");
+  owner_.extents_.emplace(address_, Extent{start, bytes, usage});
 }
 
 Allocator::Entry::~Entry() {
@@ -92,13 +97,16 @@ std::unique_ptr<backend::Memory> Allocator::import(std::span<std::byte> range) {
   return std::make_unique<HostPages>(*this, std::span(range.data() - offset, bytes), offset, range.size());
 }
 
-Place Allocator::locate(backend::Address address, std::size_t bytes) const {
+Place Allocator::locate(backend::Address address, std::size_t bytes, VkBufferUsageFlags usage) const {
   const std::shared_lock lock(mutex_);
   if (const auto after = extents_.upper_bound(address); after != extents_.begin()) {
     const auto& [start, extent] = *std::prev(after);
     const std::size_t offset = address - start;
-    if (offset < extent.bytes && bytes <= extent.bytes - offset)
+    if (offset < extent.bytes && bytes <= extent.bytes - offset) {
+      if ((extent.usage & usage) != usage)
+        fail(ErrorCode::invalid_argument, "the wrapped buffer was created without the usage for uniforms or texels");
       return {extent.start.buffer, extent.start.offset + offset};
+    }
   }
   fail(ErrorCode::invalid_argument, "a view of ", bytes, " bytes does not lie within any allocation of this device");
 }

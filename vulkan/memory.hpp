@@ -23,10 +23,11 @@ struct Place {
 /// Makes allocations, each one buffer over its own memory, and finds the buffer behind an address.
 class Allocator {
  public:
-  /// Has `locate` find a part of a buffer, for as long as this lives.
+  /// Has `locate` find a part of a buffer, for as long as this lives. Refuses addresses that another has.
   class Entry {
    public:
-    Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes);
+    Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes,
+          VkBufferUsageFlags usage = buffer_usage);
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
     ~Entry();
@@ -46,14 +47,15 @@ class Allocator {
   std::unique_ptr<backend::Memory> allocate(backend::Placement placement, std::size_t bytes);
   /// Of the pages that the range lies in. The device must have an `import_alignment`.
   std::unique_ptr<backend::Memory> import(std::span<std::byte> range);
-  /// Throws unless one allocation holds all these bytes.
-  Place locate(backend::Address address, std::size_t bytes) const;
+  /// Throws unless one allocation holds all these bytes, and has that usage beside the basic ones.
+  Place locate(backend::Address address, std::size_t bytes, VkBufferUsageFlags usage = 0) const;
   MemoryInfo memory_info() const;
 
  private:
   struct Extent {
     Place start;
     std::size_t bytes;
+    VkBufferUsageFlags usage;
   };
 
   const Context& context_;

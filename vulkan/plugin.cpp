@@ -1,5 +1,7 @@
 #include "backends/contract/plugin.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "vulkan/adapter.hpp"
@@ -10,19 +12,38 @@
 namespace gantry::vulkan {
 namespace {
 
-class Driver final : public backend::Driver {
+class Contexts final : public backend::SeparateContexts {
  public:
-  Driver(backend::LogFunction log, backend::Cache& cache) : log_(log), cache_(cache), instance_(log) {
-    for (VkPhysicalDevice physical : instance_.physical_devices())
-      devices_.push_back(adapters_.emplace_back(physical).properties);
-    if (devices_.empty()) fail(ErrorCode::unavailable, "no Vulkan driver has a device");
+  Contexts(backend::LogFunction log, backend::Cache& cache) : log_(log), cache_(cache), instance_(log) {
+    for (VkPhysicalDevice physical : instance_.physical_devices()) adapters_.emplace_back(instance_.handle(), physical);
+    if (adapters_.empty()) fail(ErrorCode::unavailable, "no Vulkan driver has a device");
   }
 
-  std::string version() const noexcept override { return instance_.version(); }
-  std::span<const DeviceProperties> devices() const noexcept override { return devices_; }
+  const Instance& instance() const noexcept { return instance_; }
+  std::span<const Adapter> adapters() const noexcept { return adapters_; }
 
-  Status open(std::size_t index, std::unique_ptr<backend::Device>& device) noexcept override {
-    return guarded([&] { device = open_device(adapters_[index], log_, cache_); });
+  Status create_context(std::size_t index, const ContextOptions& options,
+                        std::unique_ptr<backend::Device>& device) noexcept override {
+    return guarded([&] {
+      if (options.native_flags != 0) fail(ErrorCode::invalid_argument, "a context of Vulkan has no native flags");
+      device = open_device(adapters_[index], log_, cache_, nullptr);
+    });
+  }
+
+  Status wrap_context(backend::Handle handle, std::size_t& index,
+                      std::unique_ptr<backend::Device>& device) noexcept override {
+    return guarded([&] {
+      const auto* description = std::bit_cast<const DeviceDescription*>(handle);
+      const Adapter adapter(*description);
+      // The program's instance has other handles.
+      const auto same = std::ranges::find_if(adapters_, [&](const Adapter& own) {
+        return own.properties.uuid == adapter.properties.uuid && own.properties.driver == adapter.properties.driver;
+      });
+      if (same == adapters_.end())
+        fail(ErrorCode::unavailable, adapter.properties.name, " is not among Gantry's devices");
+      index = static_cast<std::size_t>(same - adapters_.begin());
+      device = open_device(adapter, log_, cache_, description);
+    });
   }
 
  private:
@@ -30,6 +51,25 @@ class Driver final : public backend::Driver {
   backend::Cache& cache_;
   Instance instance_;
   std::vector<Adapter> adapters_;
+};
+
+class Driver final : public backend::Driver {
+ public:
+  Driver(backend::LogFunction log, backend::Cache& cache) : contexts_(log, cache) {
+    for (const Adapter& adapter : contexts_.adapters()) devices_.push_back(adapter.properties);
+  }
+
+  std::string version() const noexcept override { return contexts_.instance().version(); }
+  std::span<const DeviceProperties> devices() const noexcept override { return devices_; }
+
+  Status open(std::size_t index, std::unique_ptr<backend::Device>& device) noexcept override {
+    return contexts_.create_context(index, {}, device);
+  }
+
+  backend::SeparateContexts* separate_contexts() noexcept override { return &contexts_; }
+
+ private:
+  Contexts contexts_;
   std::vector<DeviceProperties> devices_;
 };
 
@@ -40,6 +80,10 @@ constexpr backend::Plugin plugin{
     },
     [](backend::Cache& cache, std::unique_ptr<backend::Compiler>& compiler) noexcept {
       return guarded([&] { compiler = start_compiler(cache); });
+    },
+    [](backend::Cache& /*cache*/, Versions& versions) noexcept { versions.driver = loader_version(); },
+    [](backend::Cache& /*cache*/, int code, bool /*of_runtime*/, ErrorDetails& details) noexcept {
+      return guarded([&] { details = describe(code, {}); });
     },
 };
 

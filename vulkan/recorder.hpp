@@ -34,7 +34,7 @@ class Recorder {
       enter(Stages::copying());
       encoder_.write_parameters(dispatch, parameters_place_);
     }
-    enter(Stages::compute());
+    enter(stages_of(dispatch));
     work_ += work_of(dispatch);
     encoder_.write(dispatch, dispatch.spilled.empty() ? 0 : parameters_->address());
   }

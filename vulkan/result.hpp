@@ -2,6 +2,8 @@
 
 #include <volk.h>
 
+#include <bit>
+#include <cstdint>
 #include <string_view>
 
 #include "backends/contract/status.hpp"
@@ -13,7 +15,7 @@ using backend::Failure;
 using backend::guarded;
 using backend::Status;
 
-ErrorDetails describe(VkResult result, std::string_view doing);
+ErrorDetails describe(int code, std::string_view doing);
 
 inline void check(VkResult result, std::string_view doing) {
   if (result < VK_SUCCESS) [[unlikely]]
@@ -22,6 +24,11 @@ inline void check(VkResult result, std::string_view doing) {
 
 inline void require(const Status& status) {
   if (!status.ok()) throw Failure(status.failure());
+}
+
+template <class Handle>
+std::uint64_t as_handle(Handle handle) noexcept {
+  return std::bit_cast<std::uint64_t>(handle);
 }
 
 /// A zeroed Vulkan structure of the given type.

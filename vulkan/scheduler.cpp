@@ -1,6 +1,7 @@
 #include "vulkan/scheduler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <tuple>
 #include <utility>
@@ -17,21 +18,27 @@ namespace {
 /// Sleeping in the driver costs some tens of microseconds, so a wait that may be short spins first.
 constexpr std::chrono::microseconds longest_spin{500};
 
-OwnedSemaphore create_timeline(const Context& context) {
-  auto type = make<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
-  type.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
-  auto info = make<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
-  chain(info, type);
-  return {context, info, "creating a semaphore"};
-}
-
 }  // namespace
 
+VkSemaphore create_timeline(const Context& context, std::uint64_t value, VkExternalSemaphoreHandleTypeFlags exported) {
+  auto type = make<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  type.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
+  type.initialValue = value;
+  auto handles = make<VkExportSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO);
+  handles.handleTypes = exported;
+  auto info = make<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
+  chain(info, type);
+  if (exported != 0) chain(info, handles);
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  check(context.vk.vkCreateSemaphore(context.device, &info, nullptr, &semaphore), "creating a semaphore");
+  return semaphore;
+}
+
 Queue::Queue(const Context& context, VkQueue queue, bool is_urgent)
-    : handle(queue), urgent(is_urgent), timeline(create_timeline(context)) {}
+    : handle(queue), urgent(is_urgent), timeline(context, create_timeline(context)) {}
 
 Scheduler::Scheduler(const Context& context, Reports& reports)
-    : context_(context), reports_(reports), is_validated_(wants_validation()) {
+    : context_(context), reports_(reports), is_validated_(context.is_owned && wants_validation()) {
   for (VkQueue queue : context.queues)
     queues_.emplace_back(context, queue, queues_.size() + context.urgent_queues >= context.queues.size());
 }
@@ -49,7 +56,7 @@ void Scheduler::detach(Lane& lane) noexcept {
   std::erase(lane.queue->lanes, &lane);
   std::erase(holding_, &lane);
   // After a failure, the wait for the lane's work has thrown, but that work may still be running.
-  if (!poisoned_) return;
+  if (!poisoned_ || stopping_) return;
   const std::uint64_t last = lane.last;
   lock.unlock();
   std::ignore = guarded([&] { block_until(*lane.queue, last); });
@@ -115,6 +122,7 @@ void Scheduler::bind(const VkSparseBufferMemoryBindInfo& binding) {
     throw_if_over();
     // A driver may put it behind the queue's work.
     const Queue& idlest = *std::ranges::min_element(queues_, {}, [](const Queue& queue) { return queue.lanes.size(); });
+    const std::lock_guard queue_lock(*context_.queue_mutex);
     check(context_.vk.vkQueueBindSparse(idlest.handle, 1, &info, fence), "changing a mapping");
   }
   check_progress(context_.vk.vkWaitForFences(context_.device, 1, &fence, VK_TRUE, UINT64_MAX), "changing a mapping");
@@ -135,9 +143,11 @@ void Scheduler::shut_down() noexcept {
   for (Queue& queue : queues_) queue.watch_changed.notify_all();
   lock.unlock();
 
+  const std::lock_guard no_waits(external_waits_);
   for (Queue& queue : queues_) {
     if (queue.watcher.joinable()) queue.watcher.join();
-    if (queue.submitted > queue.completed) context_.vk.vkQueueWaitIdle(queue.handle);
+    // Not for the whole queue, which may have the program's work too.
+    if (queue.submitted > queue.completed) wait_for({queue.timeline.get(), queue.submitted}, UINT64_MAX);
   }
   reports_.deliver_last();
   lock.lock();
@@ -175,6 +185,11 @@ bool Scheduler::pump(Lane& lane) {
     if (step.await) {
       const std::uint64_t value = step.await->value;
       if (value == Point::unresolved) break;
+      // Even if the host has seen it, only a wait on the device makes the signaller's writes visible.
+      if (step.external.semaphore != VK_NULL_HANDLE) {
+        std::uint64_t& awaited = lane.waits[step.external.semaphore];
+        awaited = std::max(awaited, step.external.value);
+      }
       // On one queue, the barrier that opens each command buffer does the waiting.
       if (&step.await->queue == lane.queue) {
         lane.last = std::max(lane.last, value);
@@ -186,7 +201,8 @@ bool Scheduler::pump(Lane& lane) {
     }
     const std::span<const VkCommandBuffer> commands =
         step.parts ? std::span(*step.parts) : std::span(&step.commands, step.commands != VK_NULL_HANDLE ? 1 : 0);
-    if (!commands.empty() || !lane.waits.empty()) submit(lane, commands);
+    if (!commands.empty() || !lane.waits.empty() || step.external.semaphore != VK_NULL_HANDLE)
+      submit(lane, commands, step.external);
     if (step.call.function != nullptr) {
       lane.calling = Lane::Calling::awaiting_device;
       alert_watcher(*lane.queue);
@@ -198,7 +214,8 @@ bool Scheduler::pump(Lane& lane) {
   return moved;
 }
 
-void Scheduler::submit(Lane& lane, std::span<const VkCommandBuffer> commands) const {
+void Scheduler::submit(Lane& lane, std::span<const VkCommandBuffer> commands,
+                       const TimelineValue& also_signalled) const {
   std::vector<VkSemaphore> semaphores;
   std::vector<std::uint64_t> values;
   for (const auto& [semaphore, value] : lane.waits) {
@@ -224,10 +241,22 @@ void Scheduler::submit(Lane& lane, std::span<const VkCommandBuffer> commands) co
   info.pCommandBuffers = commands.data();
   info.signalSemaphoreCount = 1;
   info.pSignalSemaphores = &timeline;
+  std::array batches{info, make<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO)};
+  auto own_count = make<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  const bool signals_more = also_signalled.semaphore != VK_NULL_HANDLE;
+  // One batch's signals come in any order, but a stream that is done must be done with that semaphore too.
+  if (signals_more) {
+    own_count.signalSemaphoreValueCount = batches[1].signalSemaphoreCount = 1;
+    own_count.pSignalSemaphoreValues = std::exchange(counts.pSignalSemaphoreValues, &also_signalled.value);
+    batches[1].pSignalSemaphores = std::exchange(batches[0].pSignalSemaphores, &also_signalled.semaphore);
+    chain(batches[1], own_count);
+  }
+  const std::lock_guard lock(*context_.queue_mutex);
   // Layer 1.3.275 does not learn from a timeline that work is done. It would check each submission against all before.
   if (is_validated_ && queue.completed == queue.submitted)
     check(context_.vk.vkQueueWaitIdle(queue.handle), "waiting for a queue");
-  check(context_.vk.vkQueueSubmit(queue.handle, 1, &info, VK_NULL_HANDLE), "submitting work");
+  check(context_.vk.vkQueueSubmit(queue.handle, signals_more ? 2 : 1, batches.data(), VK_NULL_HANDLE),
+        "submitting work");
   lane.last = queue.submitted = signal;
   lane.waits.clear();
 }
@@ -295,13 +324,25 @@ void Scheduler::check_progress(VkResult result, std::string_view doing) {
   check(result, doing);
 }
 
-void Scheduler::block_until(const Queue& queue, std::uint64_t value) {
-  VkSemaphore timeline = queue.timeline.get();
+VkResult Scheduler::wait_for(const TimelineValue& awaited, std::uint64_t nanoseconds) const noexcept {
   auto info = make<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
   info.semaphoreCount = 1;
-  info.pSemaphores = &timeline;
-  info.pValues = &value;
-  check_progress(context_.vk.vkWaitSemaphores(context_.device, &info, UINT64_MAX), "waiting for a queue");
+  info.pSemaphores = &awaited.semaphore;
+  info.pValues = &awaited.value;
+  return context_.vk.vkWaitSemaphores(context_.device, &info, nanoseconds);
+}
+
+void Scheduler::block_until(const Queue& queue, std::uint64_t value) {
+  check_progress(wait_for({queue.timeline.get(), value}, UINT64_MAX), "waiting for a queue");
+}
+
+bool Scheduler::wait_a_while(const TimelineValue& awaited, std::uint64_t nanoseconds) {
+  // The driver must not be unloaded under the caller.
+  const std::shared_lock waiting(external_waits_);
+  throw_if_over();
+  const VkResult result = wait_for(awaited, nanoseconds);
+  check_progress(result, "waiting for a semaphore");
+  return result == VK_SUCCESS;
 }
 
 /// Acts for each lane whose moment has come. Returns whether another's will come as submitted work ends.

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <span>
 #include <thread>
 #include <vector>
@@ -19,6 +20,14 @@ namespace gantry::vulkan {
 
 struct Lane;
 class Reports;
+
+VkSemaphore create_timeline(const Context& context, std::uint64_t value = 0,
+                            VkExternalSemaphoreHandleTypeFlags exported = 0);
+
+struct TimelineValue {
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  std::uint64_t value = 0;
+};
 
 /// A `VkQueue`, with a timeline semaphore that counts its submissions.
 struct Queue {
@@ -60,6 +69,8 @@ struct Step {
   SharedPoint done{};
   /// The call is the backend's own, and takes no time. So it does not queue behind the program's callbacks.
   bool is_brief = false;
+  /// Of a semaphore of the program's: with `await` one whose signal is submitted by then, and otherwise one to signal.
+  TimelineValue external{};
 };
 
 /// What the scheduler keeps for one stream. All but `queue` and `flush` is guarded by its lock.
@@ -102,6 +113,9 @@ class Scheduler {
   bool is_reached(const Point& point);
   void wait(const Point& point, WaitMode mode = WaitMode::automatic);
 
+  /// Whether the semaphore has reached the value within that time.
+  bool wait_a_while(const TimelineValue& awaited, std::uint64_t nanoseconds);
+
   /// For a point that stands for no work of this device.
   void reach(Point& point) noexcept;
 
@@ -120,7 +134,7 @@ class Scheduler {
   // These need the lock.
   void pump();
   bool pump(Lane& lane);
-  void submit(Lane& lane, std::span<const VkCommandBuffer> commands) const;
+  void submit(Lane& lane, std::span<const VkCommandBuffer> commands, const TimelineValue& also_signalled) const;
   static void end_call(Lane& lane) noexcept;
   void alert_watcher(Queue& queue);
   void poison_locked(ErrorDetails failure) noexcept;
@@ -129,6 +143,7 @@ class Scheduler {
   std::uint64_t poll(Queue& queue);
   void deliver_reports();
   void check_progress(VkResult result, std::string_view doing);
+  VkResult wait_for(const TimelineValue& awaited, std::uint64_t nanoseconds) const noexcept;
   void block_until(const Queue& queue, std::uint64_t value);
   void watch(Queue& queue) noexcept;
   void run_callbacks() noexcept;
@@ -143,6 +158,8 @@ class Scheduler {
   std::condition_variable progressed_;
   std::vector<Lane*> holding_;
   std::atomic<bool> stopping_{false};
+  /// Shared by the threads in `wait_a_while`.
+  std::shared_mutex external_waits_;
   /// Written once, before the flag is set.
   ErrorDetails failure_;
   std::atomic<bool> poisoned_{false};

@@ -41,22 +41,30 @@ class SharedMemory final : public BufferMemory {
   SharedMemory(Allocator& owner, std::size_t bytes, backend::Ticket& ticket) : BufferMemory(owner, bytes, opaque) {
     auto exported = make<VkExportMemoryAllocateInfo>(VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO);
     exported.handleTypes = opaque;
-    auto info = make<VkMemoryGetFdInfoKHR>(VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR);
-    info.memory = allocate(&exported, "allocating memory");
-    info.handleType = opaque;
-    publish_all(info.memory, bytes);
-    int descriptor = -1;
-    check(context_.vk.vkGetMemoryFdKHR(context_.device, &info, &descriptor), "sharing memory");
-    ticket = ticket_for(context_, offer_.emplace(os::Descriptor(descriptor)).name());
+    publish_all(allocate(&exported, "allocating memory"), bytes);
+    ticket = ticket_for(context_, offer_.emplace(os::Descriptor(export_file().descriptor)).name());
   }
 
-  SharedMemory(Allocator& owner, std::size_t bytes, os::Descriptor descriptor) : BufferMemory(owner, bytes, opaque) {
+  SharedMemory(Allocator& owner, std::size_t bytes, os::Descriptor descriptor, std::size_t allocation_bytes = 0)
+      : BufferMemory(owner, bytes, opaque) {
+    if (allocation_bytes != 0 && allocation_bytes != needs_.size)
+      fail(ErrorCode::invalid_argument, "Vulkan imports only the whole of a buffer that Gantry has exported");
     auto imported = make<VkImportMemoryFdInfoKHR>(VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR);
     imported.handleType = opaque;
     imported.fd = descriptor.get();
     VkDeviceMemory memory = allocate(&imported, "opening shared memory");
     std::ignore = descriptor.release();  // It is the driver's now.
     publish_all(memory, bytes);
+  }
+
+  /// Of one that was allocated here.
+  MemoryFile export_file() const {
+    auto info = make<VkMemoryGetFdInfoKHR>(VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR);
+    info.memory = memory_;
+    info.handleType = opaque;
+    MemoryFile file{-1, needs_.size, true};
+    check(context_.vk.vkGetMemoryFdKHR(context_.device, &info, &file.descriptor), "sharing memory");
+    return file;
   }
 
  private:
@@ -70,12 +78,35 @@ class SharedMemory final : public BufferMemory {
   }
 
   void publish_all(VkDeviceMemory memory, std::size_t bytes) {
-    const backend::Address start = bind(memory);
+    const backend::Address start = bind(memory_ = memory);
     if (start % backend::alignment != 0) fail(ErrorCode::unsupported, "the device would misalign shared memory");
     publish(start, nullptr, 0, bytes);
   }
 
+  VkDeviceMemory memory_ = VK_NULL_HANDLE;
   std::optional<os::Offer> offer_;
+};
+
+class ExternalMemory final : public backend::ExternalMemory {
+ public:
+  explicit ExternalMemory(Allocator& allocator) : allocator_(allocator) {}
+
+  Status import_memory(const MemoryFile& file, std::size_t bytes,
+                       std::unique_ptr<backend::Memory>& memory) noexcept override {
+    return guarded([&] {
+      os::Descriptor copy = os::duplicate(file.descriptor);
+      if (!copy) fail(ErrorCode::invalid_argument, file.descriptor, " is no open descriptor");
+      if (!file.dedicated) fail(ErrorCode::invalid_argument, "Vulkan imports only what Gantry has exported");
+      memory = std::make_unique<SharedMemory>(allocator_, bytes, std::move(copy), file.allocation_bytes);
+    });
+  }
+
+  Status export_memory(backend::Memory& memory, MemoryFile& file) noexcept override {
+    return guarded([&] { file = static_cast<const SharedMemory&>(memory).export_file(); });
+  }
+
+ private:
+  Allocator& allocator_;
 };
 
 class MemorySharing final : public backend::MemorySharing {
@@ -138,11 +169,8 @@ class EventSharing final : public backend::EventSharing {
   Services& services_;
 };
 
-}  // namespace
-
-std::unique_ptr<backend::MemorySharing> memory_sharing(Services& services) {
-  const Adapter& adapter = services.context.adapter;
-  if (!adapter.has_extension(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)) return nullptr;
+bool shares_memory(const Adapter& adapter) {
+  if (!adapter.has_extension(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)) return false;
   auto asked = make<VkPhysicalDeviceExternalBufferInfo>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO);
   asked.usage = buffer_usage;
   asked.handleType = opaque;
@@ -150,8 +178,17 @@ std::unique_ptr<backend::MemorySharing> memory_sharing(Services& services) {
   vkGetPhysicalDeviceExternalBufferProperties(adapter.handle, &asked, &answer);
   constexpr VkExternalMemoryFeatureFlags both =
       VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
-  if ((answer.externalMemoryProperties.externalMemoryFeatures & both) != both) return nullptr;
-  return std::make_unique<MemorySharing>(services.allocator);
+  return (answer.externalMemoryProperties.externalMemoryFeatures & both) == both;
+}
+
+}  // namespace
+
+std::unique_ptr<backend::MemorySharing> memory_sharing(Services& services) {
+  return shares_memory(services.context.adapter) ? std::make_unique<MemorySharing>(services.allocator) : nullptr;
+}
+
+std::unique_ptr<backend::ExternalMemory> external_memory(Services& services) {
+  return shares_memory(services.context.adapter) ? std::make_unique<ExternalMemory>(services.allocator) : nullptr;
 }
 
 std::unique_ptr<backend::EventSharing> event_sharing(Services& services) {

@@ -6,6 +6,7 @@
 #include <spirv-tools/optimizer.hpp>
 #include <spirv_cross.hpp>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/arithmetic.hpp"
 
@@ -100,13 +101,60 @@ void read_parameters(const Compiler& module, const spirv_cross::Resource& block,
   }
 }
 
-void read_block(const Compiler& module, Interface& interface) {
+std::uint32_t count_descriptors(const Compiler& module, const spirv_cross::Resource& resource) {
+  constexpr std::uint32_t most = 1024;
+  const SPIRType& type = module.get_type(resource.type_id);
+  if (type.array.empty()) return 1;
+  const std::uint32_t count = type.array_size_literal[0] ? type.array[0] : module.get_constant(type.array[0]).scalar();
+  if (count == 0 || count > most)
+    fail(ErrorCode::unsupported, "the array of buffers '", resource.name, "' needs a fixed length of up to ", most);
+  return count;
+}
+
+/// Blocks that share a binding are views of one buffer.
+void read_buffers(const Compiler& module, const spirv_cross::ShaderResources& resources,
+                  const std::unordered_set<spirv_cross::VariableID>& active, Interface& interface) {
+  std::map<std::array<std::uint32_t, 3>, Interface::Buffer> buffers;
+  auto others = active;
+  for (const bool is_uniform : {false, true}) {
+    for (const auto& resource : is_uniform ? resources.uniform_buffers : resources.storage_buffers) {
+      const std::uint32_t set = module.get_decoration(resource.id, spv::DecorationDescriptorSet);
+      const std::uint32_t binding = module.get_decoration(resource.id, spv::DecorationBinding);
+      const bool is_used = others.erase(resource.id) != 0;
+      const std::size_t bytes = is_used ? module.get_declared_struct_size(module.get_type(resource.base_type_id)) : 0;
+      for (std::uint32_t element = 0; element < count_descriptors(module, resource); ++element) {
+        const Interface::Buffer fresh{set, binding, element, is_uniform, false, 0, resource.name};
+        Interface::Buffer& buffer = buffers.try_emplace({set, binding, element}, fresh).first->second;
+        if (buffer.is_uniform != is_uniform)
+          fail(ErrorCode::unsupported, "binding ", binding, " of set ", set, " is both a storage and a uniform buffer");
+        buffer.is_used = buffer.is_used || is_used;
+        buffer.least_bytes = std::max(buffer.least_bytes, bytes);
+      }
+    }
+  }
+  for (const auto id : others) {
+    if (!module.has_decoration(id, spv::DecorationBinding)) continue;
+    fail(ErrorCode::unsupported, "the descriptor '", module.get_name(id),
+         "' is not a storage or uniform buffer; images and samplers are for kernels of CUDA C++, as textures");
+  }
+  for (auto& [place, buffer] : buffers) {
+    interface.parameters.push_back({sizeof(backend::Address), ParameterKind::buffer, buffer.name});
+    interface.buffers.push_back(std::move(buffer));
+  }
+}
+
+void read_block(const Compiler& module, const Constants& given, Interface& interface) {
   std::array<spirv_cross::SpecializationConstant, 3> axes{};
   module.get_work_group_size_specialization_constants(axes[0], axes[1], axes[2]);
   std::array<std::uint32_t, 3> fixed{};
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
     if (axes[axis].id != 0 && module.has_decoration(axes[axis].id, spv::DecorationSpecId)) {
-      interface.block_constants[axis] = axes[axis].constant_id;
+      if (const auto value = given.find(axes[axis].constant_id); value != given.end()) {
+        if (value->second == 0) fail(ErrorCode::invalid_argument, "constant ", value->first, " leaves the block empty");
+        fixed[axis] = value->second;
+      } else {
+        interface.block_constants[axis] = axes[axis].constant_id;
+      }
     } else {
       fixed[axis] = module.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
     }
@@ -171,24 +219,24 @@ std::vector<std::string> compute_entry_points(const Words& module) {
   return names;
 }
 
-Interface reflect(const Words& module, const std::string& entry) {
+Interface reflect(const Words& module, const std::string& entry, const Constants& fixed) {
   Compiler reader(module);
   reader.set_entry_point(entry, spv::ExecutionModelGLCompute);
   Interface interface;
   interface.function = reader.get_entry_point(entry, spv::ExecutionModelGLCompute).self;
-  read_block(reader, interface);
+  read_block(reader, fixed, interface);
 
   const auto active = reader.get_active_interface_variables();
-  interface.has_descriptors =
-      std::ranges::any_of(active, [&](auto id) { return reader.has_decoration(id, spv::DecorationBinding); });
   // A kernel that ignores its parameters still has them.
+  const bool is_alone = compute_entry_points(module).size() == 1;
+  read_buffers(reader, is_alone ? reader.get_shader_resources() : reader.get_shader_resources(active), active,
+               interface);
   auto blocks = reader.get_shader_resources(active).push_constant_buffers;
-  if (blocks.empty() && compute_entry_points(module).size() == 1)
-    blocks = reader.get_shader_resources().push_constant_buffers;
+  if (blocks.empty() && is_alone) blocks = reader.get_shader_resources().push_constant_buffers;
   if (!blocks.empty()) read_parameters(reader, blocks.front(), interface);
 
   for (const auto& constant : reader.get_specialization_constants()) {
-    if (constant.constant_id != shared_bytes_constant) continue;
+    if (constant.constant_id != shared_bytes_constant || fixed.contains(shared_bytes_constant)) continue;
     const spirv_cross::SPIRConstant& value = reader.get_constant(constant.id);
     const SPIRType::BaseType type = reader.get_type(value.constant_type).basetype;
     if (type != SPIRType::UInt && type != SPIRType::Int) {

@@ -34,14 +34,28 @@ std::vector<Instruction> instructions_of(const Words& module);
 
 std::vector<std::string> compute_entry_points(const Words& module);
 
-/// A kernel's parameters are the members of its push constant block.
+/// A kernel's parameters are the buffers that it binds, and then the members of its push constant block.
 struct Interface {
   struct Slot {
     std::uint32_t offset;
     std::uint32_t bytes;
   };
 
+  struct Buffer {
+    std::uint32_t set;
+    std::uint32_t binding;
+    /// In an array of descriptors.
+    std::uint32_t element;
+    bool is_uniform;
+    bool is_used;
+    /// Of the members before any array of open length.
+    std::size_t least_bytes;
+    std::string name;
+  };
+
   std::uint32_t function = 0;
+  /// By set, binding and element.
+  std::vector<Buffer> buffers;
   /// 0 if there is no block.
   std::uint32_t push_variable = 0;
   std::vector<backend::Parameter> parameters;
@@ -56,11 +70,11 @@ struct Interface {
   bool has_shared = false;
   /// Of the variables whose size no specialization constant changes.
   std::size_t fixed_shared_bytes = 0;
-  bool has_descriptors = false;
   bool has_loops = false;
 };
 
-Interface reflect(const Words& module, const std::string& entry);
+/// Refuses descriptors that are not buffers. A launch sets none of the `fixed` constants.
+Interface reflect(const Words& module, const std::string& entry, const Constants& fixed);
 
 /// The shared memory that a kernel has with these constants.
 std::size_t measure_shared(const Words& module, const std::string& entry, const Constants& constants);

@@ -5,6 +5,7 @@
 
 #include "vulkan/grid_parts.hpp"
 #include "vulkan/kernel.hpp"
+#include "vulkan/specialization.hpp"
 #include "vulkan/validate.hpp"
 
 namespace gantry::vulkan {
@@ -12,23 +13,21 @@ namespace {
 
 class SpirvKernel final : public Kernel {
  public:
-  SpirvKernel(const Context& context, const Words& words, const std::string& module, const std::string& entry)
-      : Kernel(context, entry, module), words_(words), interface_(reflect(words, entry)) {
+  SpirvKernel(const Allocator& allocator, const Words& words, const Constants& fixed, const std::string& module,
+              const std::string& entry)
+      : Kernel(allocator.context(), entry, module), words_(words), interface_(reflect(words, entry, fixed)) {
     refuse_if_unfit();
+    if (!interface_.buffers.empty()) bindings_ = std::make_shared<Bindings>(allocator, interface_.buffers, label_);
     info_.parameters = interface_.parameters;
     info_.fixed_block = interface_.fixed_block;
     info_.static_shared_bytes = interface_.fixed_shared_bytes;
     slots_ = interface_.slots;
     least_dynamic_shared_ = interface_.least_dynamic_shared;
-    roundable_shared_ = context.adapter.properties.limits.max_shared_bytes - info_.static_shared_bytes;
+    roundable_shared_ = context_.adapter.properties.limits.max_shared_bytes - info_.static_shared_bytes;
   }
 
  private:
   void refuse_if_unfit() const {
-    if (interface_.has_descriptors) {
-      fail(ErrorCode::unsupported, label_,
-           " binds descriptors; pass its buffers as buffer_reference pointers in push constants");
-    }
     if (interface_.has_loops) refuse_loops_if_unsafe();
     check_parameters(interface_.push_bytes, context_.adapter.push_bytes);
     check_shared(interface_.fixed_shared_bytes);
@@ -69,10 +68,11 @@ class SpirvKernel final : public Kernel {
 
 class SpirvModule final : public backend::Module {
  public:
-  SpirvModule(const Context& context, const backend::Code& code)
-      : context_(context), name_(code.name), words_(code.bytes.size() / sizeof(std::uint32_t)) {
+  SpirvModule(const Allocator& allocator, const backend::Code& code)
+      : allocator_(allocator), name_(code.name), words_(code.bytes.size() / sizeof(std::uint32_t)) {
     std::memcpy(words_.data(), code.bytes.data(), words_.size() * sizeof(std::uint32_t));
-    validate(context_, words_, name_);
+    validate(allocator.context(), words_, name_);
+    fixed_ = apply_constants(words_, code.constants, name_);
   }
 
   Status list_kernels(std::vector<std::string>& symbols) noexcept override {
@@ -80,7 +80,7 @@ class SpirvModule final : public backend::Module {
   }
 
   Status find_kernel(const std::string& symbol, std::unique_ptr<backend::Kernel>& kernel) noexcept override {
-    return guarded([&] { kernel = std::make_unique<SpirvKernel>(context_, words_, name_, symbol); });
+    return guarded([&] { kernel = std::make_unique<SpirvKernel>(allocator_, words_, fixed_, name_, symbol); });
   }
 
   Status find_variable(const std::string& /*symbol*/, backend::Variable& /*variable*/) noexcept override {
@@ -88,15 +88,16 @@ class SpirvModule final : public backend::Module {
   }
 
  private:
-  const Context& context_;
+  const Allocator& allocator_;
   std::string name_;
   Words words_;
+  Constants fixed_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Module> load_spirv(const Context& context, const backend::Code& code) {
-  return std::make_unique<SpirvModule>(context, code);
+std::unique_ptr<backend::Module> load_spirv(const Allocator& allocator, const backend::Code& code) {
+  return std::make_unique<SpirvModule>(allocator, code);
 }
 
 }  // namespace gantry::vulkan

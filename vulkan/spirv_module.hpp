@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "backends/contract/module.hpp"
-#include "vulkan/context.hpp"
+#include "vulkan/memory.hpp"
 
 namespace gantry::vulkan {
 
 /// A module in the native format, whose kernels take their parameters in push constants.
-std::unique_ptr<backend::Module> load_spirv(const Context& context, const backend::Code& code);
+std::unique_ptr<backend::Module> load_spirv(const Allocator& allocator, const backend::Code& code);
 
 }  // namespace gantry::vulkan

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include "vulkan/executable.hpp"
@@ -28,8 +29,9 @@ struct CapturePoint final : backend::CapturePoint {
 
 }  // namespace
 
-Services::Services(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache)
-    : context(adapter, cache),
+Services::Services(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache,
+                   const DeviceDescription* borrowed)
+    : context(adapter, cache, borrowed),
       byte_values(allocator.allocate(backend::Placement::pinned, byte_value_count)),
       reports(allocator, log) {
   std::iota(reinterpret_cast<std::uint8_t*>(byte_values->host_pointer()),
@@ -154,6 +156,21 @@ Status Stream::wait(backend::Event& event) noexcept {
   });
 }
 
+void Stream::signal(const TimelineValue& signalled) {
+  Lock lock(mutex_);
+  close_batch();
+  make_room(lock);
+  push({.external = signalled}, {});
+}
+
+void Stream::wait(const TimelineValue& awaited, SharedPoint point) {
+  Lock lock(mutex_);
+  close_batch();
+  make_room(lock);
+  scheduler_.push(lane_, {.await = std::move(point), .external = awaited});
+  push({}, {});
+}
+
 Status Stream::query(bool& idle) noexcept {
   return guarded([&] { idle = scheduler_.is_reached(*flushed_tail()); });
 }
@@ -212,20 +229,29 @@ template <class Command>
 void Stream::record_in_batch(const Command& command) {
   Lock lock(mutex_);
   if (open_.buffer != VK_NULL_HANDLE) [[likely]] {
-    recorder_.record(command);
+    add_to_batch(command);
     if (++open_.commands == most_commands_in_batch || recorder_.is_long()) close_batch();
     return;
   }
   const bool busy = tail_ && !scheduler_.is_reached(*tail_);
   make_room(lock);
   open_batch();
-  recorder_.record(command);
+  add_to_batch(command);
   open_.commands = 1;
   if (busy && !recorder_.is_long()) {
     scheduler_.flush_after(lane_, tail_);
   } else {
     close_batch();
   }
+}
+
+template <class Command>
+void Stream::add_to_batch(const Command& command) {
+  if constexpr (std::is_same_v<Command, Dispatch>) {
+    if (command.buffers) [[unlikely]]
+      open_.sets.push_back(command.buffers);
+  }
+  recorder_.record(command);
 }
 
 void Stream::record_shared(SharedRecords& records) {

@@ -19,7 +19,7 @@ namespace gantry::vulkan {
 
 /// What a device's streams share.
 struct Services {
-  Services(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache);
+  Services(const Adapter& adapter, backend::LogFunction log, backend::Cache& cache, const DeviceDescription* borrowed);
 
   Context context;
   Allocator allocator{context};
@@ -61,6 +61,14 @@ class Stream final : public backend::Stream {
   Status copy(const ImageTransfer& transfer) noexcept;
   /// Outside a capture.
   Status prepare(VkImage image) noexcept;
+  // Likewise. The point of a wait is reached once the signal is known to be submitted.
+  void signal(const TimelineValue& signalled);
+  void wait(const TimelineValue& awaited, SharedPoint point);
+
+  Queue& queue() const noexcept { return *lane_.queue; }
+  backend::Handle native_handle(std::uint32_t part) noexcept override {
+    return part == 0 ? as_handle(queue().handle) : as_handle(services_.context.queue_mutex);
+  }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -71,12 +79,15 @@ class Stream final : public backend::Stream {
     std::size_t commands = 0;
     std::shared_ptr<const Timestamp> timestamp{};
     SharedPoint done{};
+    std::vector<std::shared_ptr<const BoundSets>> sets{};
   };
 
   template <class Command>
   void enqueue(const Command& command);
   template <class Command>
   void record_in_batch(const Command& command);
+  template <class Command>
+  void add_to_batch(const Command& command);
   void record_shared(SharedRecords& records);
   SharedPoint flushed_tail();
 

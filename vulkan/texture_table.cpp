@@ -50,14 +50,20 @@ VkDescriptorPoolCreateInfo pool_info() {
 
 }  // namespace
 
-// The first of these brings the rest of what the table needs, and limits far above its size.
+// Updating after binding brings limits far above its size.
 bool has_textures(const Context& context) noexcept {
   const FeatureChain& enabled = context.enabled;
-  return std::ranges::all_of(
-      std::array{enabled.v12.descriptorIndexing, enabled.v12.shaderStorageImageArrayNonUniformIndexing,
-                 enabled.v12.shaderUniformTexelBufferArrayNonUniformIndexing,
-                 enabled.head.features.shaderStorageImageExtendedFormats},
-      [](VkBool32 flag) { return flag != VK_FALSE; });
+  return std::ranges::all_of(std::array{enabled.v12.runtimeDescriptorArray, enabled.v12.descriptorBindingPartiallyBound,
+                                        enabled.v12.descriptorBindingUpdateUnusedWhilePending,
+                                        enabled.v12.descriptorBindingSampledImageUpdateAfterBind,
+                                        enabled.v12.descriptorBindingStorageImageUpdateAfterBind,
+                                        enabled.v12.descriptorBindingUniformTexelBufferUpdateAfterBind,
+                                        enabled.v12.shaderSampledImageArrayNonUniformIndexing,
+                                        enabled.v12.shaderUniformTexelBufferArrayDynamicIndexing,
+                                        enabled.v12.shaderStorageImageArrayNonUniformIndexing,
+                                        enabled.v12.shaderUniformTexelBufferArrayNonUniformIndexing,
+                                        enabled.head.features.shaderStorageImageExtendedFormats},
+                             [](VkBool32 flag) { return flag != VK_FALSE; });
 }
 
 TextureTable::TextureTable(const Context& context)

@@ -41,8 +41,8 @@ class TextureTable {
   std::uint32_t add(std::uint32_t binding, const VkDescriptorImageInfo* image, const VkBufferView* buffer) const;
 
   const Context& context_;
-  Owned<VkDescriptorSetLayout, &Table::vkCreateDescriptorSetLayout, &Table::vkDestroyDescriptorSetLayout> layout_;
-  Owned<VkDescriptorPool, &Table::vkCreateDescriptorPool, &Table::vkDestroyDescriptorPool> pool_;
+  OwnedSetLayout layout_;
+  OwnedDescriptorPool pool_;
   VkDescriptorSet set_ = VK_NULL_HANDLE;
   mutable std::mutex mutex_;
   mutable std::vector<std::uint32_t> free_;

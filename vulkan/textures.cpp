@@ -114,7 +114,7 @@ class Textures final : public backend::Textures {
     return guarded([&] {
       const std::size_t texel = texels.format.texel_bytes();
       const std::size_t bytes = (texels.extent.height - 1) * texels.pitch + texels.extent.width * texel;
-      const Place place = services_.allocator.locate(texels.address, bytes);
+      const Place place = services_.allocator.locate(texels.address, bytes, VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT);
       // Only in the host's registered memory can an address be aligned otherwise than its offset.
       if (place.offset % limits_.alignment_bytes != 0)
         fail(ErrorCode::unsupported, "the device cannot lay a texture over this memory; copy it to a buffer");

@@ -92,7 +92,7 @@ void validate(const Context& context, const Words& module, const std::string& na
   });
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(context.enabled.v12.scalarBlockLayout != VK_FALSE);
-  options.SetAllowLocalSizeId(has_1_3);
+  options.SetAllowLocalSizeId(context.enabled.v13.maintenance4 != VK_FALSE);
   if (!tools.Validate(module.data(), module.size(), options)) {
     throw Failure(
         {ErrorCode::invalid_module, text::join('\'', name, "' is not valid SPIR-V for this device"), {}, log});

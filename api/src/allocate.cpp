@@ -83,10 +83,12 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
 
   if (Block* block = attempt(Frees::when_cheap, roomy)) return block;
   if (Block* block = attempt(Frees::now, least)) return block;
-  // Pending releases, graphs among them, are all that is left to give back.
-  if (device.ledger.has_pending() || device.ledger.statistics(pool).pending_bytes != 0 || device.guests.any()) {
+  // Pending releases, graphs and the program's clean-ups among them, are all that is left to give back.
+  if (device.ledger.has_pending() || device.ledger.statistics(pool).pending_bytes != 0 || device.guests.any() ||
+      device.due_cleanups.any()) {
     wait_for_guests(device);
     wait_for_all(device);
+    give_back_all(device);
     if (Block* block = attempt(Frees::now, least)) return block;
   }
   report_exhaustion(device, pool, asked, std::move(refusal));
@@ -165,11 +167,13 @@ void release_later(Block* block) noexcept {
   if (device.guests.any()) [[unlikely]]
     leave_with_guests(block);
   device.ledger.release(block);
+  if (device.has_ended()) [[unlikely]]
+    write_off(device);
 }
 
 void Release::operator()(Block* block) const noexcept {
   if (!is_running()) return;
-  if (block->segment->is_registered) [[unlikely]] {
+  if (block->segment->is_borrowed) [[unlikely]] {
     unregister(block);
   } else {
     release_later(block);

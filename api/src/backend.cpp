@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "api/src/context.hpp"
 #include "api/src/device_state.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/workers.hpp"
@@ -158,7 +159,7 @@ backend::Compiler& Backend::compiler() {
   return *compiler;
 }
 
-DeviceState& Backend::open(int index) {
+void Backend::require_index(int index) {
   const auto listed = driver().devices();
   if (static_cast<std::size_t>(index) >= listed.size()) {
     std::vector<std::string> names;
@@ -166,32 +167,93 @@ DeviceState& Backend::open(int index) {
       names.push_back(text::join(name_, ':', names.size(), " (", device.name, ')'));
     fail(ErrorCode::unavailable, "there is no device ", name_, ':', index, "; the backend has ", text::list(names));
   }
-  const std::lock_guard lock(devices_mutex_);
-  if (const auto found = devices_.find(index); found != devices_.end()) return *found->second;
+}
+
+DeviceState& Backend::open(int index) {
+  require_index(index);
+  const std::lock_guard lock(opening_);
+  if (DeviceState* device = find_open(index)) {
+    if (!device->is_ending() && device->driver->is_intact()) return *device;
+    end_device(*device, Outlook::goes);
+  }
 
   const DeviceSettings settings = DeviceSettings::from_environment();
   std::unique_ptr<backend::Device> opened;
   if (const backend::Status status = driver().open(static_cast<std::size_t>(index), opened); !status.ok()) {
     refuse(text::join("device ", index).c_str(), std::move(status.failure()));
   }
-  auto state = std::make_unique<DeviceState>(*this, index, std::move(opened), settings);
-  const std::lock_guard registry_lock(registry().mutex);
-  auto& open_devices = registry().devices;
-  DeviceState& device =
-      **open_devices.insert(open_devices.end() - static_cast<std::ptrdiff_t>(registry().stopped), std::move(state));
-  devices_.emplace(index, &device);
+  return enrol(index, std::move(opened), settings, false);
+}
+
+DeviceState& Backend::enrol(int index, std::unique_ptr<backend::Device> opened, const DeviceSettings& settings,
+                            bool is_separate) {
+  const std::lock_guard lock(registry().mutex);
+  auto state =
+      std::make_unique<DeviceState>(*this, index, std::move(opened), settings, is_separate ? ++separate_contexts_ : 0);
+  auto& all = registry().devices;
+  DeviceState& device = **all.insert(all.end() - static_cast<std::ptrdiff_t>(registry().stopped), std::move(state));
+  if (!is_separate) devices_.emplace(index, &device);
   has_several_open_ = devices_.size() > 1;
   std::atexit(&stop_latest_device);
   return device;
 }
 
-std::vector<DeviceState*> Backend::open_devices() {
-  // Not the lock that is held for as long as a device takes to start.
+void Backend::forget(const DeviceState& device) {
+  const std::lock_guard lock(registry().mutex);
+  std::erase_if(devices_, [&](const auto& entry) { return entry.second == &device; });
+  has_several_open_ = devices_.size() > 1;
+}
+
+std::vector<DeviceState*> Backend::live_devices() const {
+  const std::lock_guard lock(registry().mutex);
+  std::vector<DeviceState*> devices;
+  for (const auto& device : registry().devices) {
+    if (&device->backend == this && !device->is_ending()) devices.push_back(device.get());
+  }
+  return devices;
+}
+
+DeviceState* Backend::find_by_handle(backend::Handle context) const {
+  for (DeviceState* device : live_devices()) {
+    if (device->driver->native_handle(0) == context) return device;
+  }
+  return nullptr;
+}
+
+DeviceState* Backend::find_open(int index) const {
+  const std::lock_guard lock(registry().mutex);
+  const auto found = devices_.find(index);
+  return found != devices_.end() ? found->second : nullptr;
+}
+
+std::vector<DeviceState*> Backend::open_devices() const {
   const std::lock_guard lock(registry().mutex);
   std::vector<DeviceState*> devices;
   devices.reserve(devices_.size());
   for (const auto& [index, device] : devices_) devices.push_back(device);
   return devices;
+}
+
+Versions Backend::versions() {
+  Versions versions;
+  if (!is_installed()) return versions;
+  if (const auto read = plugin().read_versions) read(cache(), versions);
+  std::string names;
+  // The last that it names is the one for CUDA C++.
+  if (backend::Compiler* found = try_compiler(); found != nullptr && found->version(names).ok())
+    versions.compiler = text::find_version(std::string_view(names).substr(names.rfind(',') + 1));
+  return versions;
+}
+
+ErrorDetails Backend::describe(int code, bool of_runtime) const {
+  ErrorDetails details;
+  const backend::Status status = backend::guarded([&] {
+    const auto describe = plugin().describe;
+    if (describe == nullptr) fail(ErrorCode::unavailable, "the plugin knows no codes");
+    check(describe(cache(), code, of_runtime, details));
+  });
+  if (status.ok()) return details;
+  return {.native = {code, text::join(name_, " error ", code), "not described, since " + status.failure().message}};
 }
 
 }  // namespace gantry::detail

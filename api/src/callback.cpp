@@ -10,28 +10,28 @@ struct Callback {
   void (*invoke)(void*);
 };
 
-void invoke_and_log(const Callback& callback) noexcept {
-  try {
-    callback.invoke(callback.closure.get());
-  } catch (const std::exception& error) {
-    log(LogLevel::error, text::join("a host callback threw: ", error.what()));
-  } catch (...) {
-    log(LogLevel::error, "a host callback threw something other than a std::exception");
-  }
-}
-
 /// A graph owns its callbacks. Any other runs once, and is destroyed before the stream goes on.
 template <bool once>
 void run(void* data) noexcept {
   if (!is_running()) return;
   in_host_callback = true;
   const auto* callback = static_cast<const Callback*>(data);
-  invoke_and_log(*callback);
+  invoke_and_log("a host callback", callback->invoke, callback->closure.get());
   if constexpr (once) delete callback;
   in_host_callback = false;
 }
 
 }  // namespace
+
+void invoke_and_log(const char* what, void (*invoke)(void*), void* closure) noexcept {
+  try {
+    invoke(closure);
+  } catch (const std::exception& error) {
+    log(LogLevel::error, text::join(what, " threw: ", error.what()));
+  } catch (...) {
+    log(LogLevel::error, text::join(what, " threw something other than a std::exception"));
+  }
+}
 
 void enqueue_callback(StreamState& stream, std::shared_ptr<void> closure, void (*invoke)(void*),
                       const std::function<void(Retained&)>& retain) {

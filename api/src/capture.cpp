@@ -125,7 +125,7 @@ class PrivateStream {
   PrivateStream(DeviceState* device, Location where)
       : stream_(enter(where, [&] {
           Stream spare = usable(device).swap_spare_stream({});
-          return spare ? std::move(spare) : StreamState::create(*device, 0);
+          return spare ? std::move(spare) : StreamState::create(*device, {});
         })) {}
   PrivateStream(const PrivateStream&) = delete;
   PrivateStream& operator=(const PrivateStream&) = delete;
@@ -225,6 +225,9 @@ std::vector<GraphNode> Graph::capture(const StreamRef& stream, const std::vector
     StreamState& state = usable(Access::state(captured));
     state.device().require_own(&graph.body->device, "graph");
     state.device().require_feature(Feature::capture_into_graph, "capturing into a graph");
+    // A capture that fails destroys its graph.
+    if (graph.body->is_borrowed)
+      fail(ErrorCode::invalid_argument, "a borrowed graph cannot be captured into; adopt it");
     Nodes nodes;
     for (const GraphNode& node : after) {
       if (const backend::Node own = graph.body->own(node); std::ranges::count(nodes, own) == 0) nodes.push_back(own);

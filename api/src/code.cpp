@@ -170,6 +170,11 @@ Loadable prepare(DeviceState& device, backend::Code code, const ModuleOptions& o
   use.assembling = has_jit_options(device, options.jit) || use.assembling;
   Loadable loadable = choose(device, std::move(code), options, use);
   loadable.code.jit = options.jit;
+  loadable.code.constants = options.constants;
+  if (!options.constants.empty() && loadable.code.format != ModuleFormat::spirv) {
+    fail(ErrorCode::invalid_argument, '\'', loadable.code.name,
+         "' is neither GLSL nor SPIR-V, so it has no specialization constants; use defines or templates");
+  }
   return loadable;
 }
 

@@ -52,7 +52,7 @@ MemoryInfo Device::memory_info(Location where) const {
 Stream Device::create_stream(const StreamOptions& options, Location where) const {
   return enter(where, [&] {
     reclaim_if_pending(usable(state_));
-    return StreamState::create(*state_, options.priority);
+    return StreamState::create(*state_, options);
   });
 }
 
@@ -128,17 +128,17 @@ void Device::set_pool_options(const PoolOptions& options, MemoryKind kind, Locat
     DeviceState& device = usable(state_);
     const Pool pool = pool_of(kind);
     if (device.ledger.statistics(pool).reserved_bytes > options.limit_bytes)
-      reclaim(device, Frees::now, {pool, options.limit_bytes});
+      detail::reclaim(device, Frees::now, {pool, options.limit_bytes});
     device.ledger.set_options(pool, options);
   });
 }
 
 void Device::trim(Location where) const {
-  enter(where, [&] { reclaim(usable(state_), Frees::now); });
+  enter(where, [&] { detail::reclaim(usable(state_), Frees::now); });
 }
 
 void Device::trim(MemoryKind kind, std::size_t reserved_bytes, Location where) const {
-  enter(where, [&] { reclaim(usable(state_), Frees::now, {pool_of(kind), reserved_bytes}); });
+  enter(where, [&] { detail::reclaim(usable(state_), Frees::now, {pool_of(kind), reserved_bytes}); });
 }
 
 }  // namespace gantry

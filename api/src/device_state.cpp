@@ -78,25 +78,31 @@ DeviceSettings DeviceSettings::from_environment() {
   fail(ErrorCode::invalid_argument, "GANTRY_DEFAULT_MEMORY is '", given, "'; use device, unified or host");
 }
 
-DeviceState::DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, DeviceSettings chosen)
+DeviceState::DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, DeviceSettings chosen,
+                         unsigned context_number)
     : backend(owner),
       index(ordinal),
       properties(owner.driver().devices()[static_cast<std::size_t>(ordinal)]),
       id(text::join(owner.name(), ':', ordinal)),
-      label(text::join(id, " (", properties.name, ')')),
+      label(text::join(id, " (", properties.name, context_number != 0 ? text::join(", context ", context_number) : "",
+                       ')')),
       driver(std::move(opened)),
-      settings(chosen) {}
+      settings(chosen),
+      has_separate_contexts_(owner.driver().separate_contexts() != nullptr) {}
 
 bool DeviceState::supports(Feature feature) const noexcept {
+  if (feature == Feature::context_control) return driver->context_control() != nullptr;
   if (feature == Feature::driver_pools) return driver->driver_pools() != nullptr;
   if (feature == Feature::event_sharing) return driver->event_sharing() != nullptr;
+  if (feature == Feature::external_memory) return driver->external_memory() != nullptr;
   if (feature == Feature::host_registration) return driver->host_registration() != nullptr;
   if (feature == Feature::linking) return driver->linker() != nullptr;
   if (feature == Feature::managed_memory) return driver->managed_memory() != nullptr;
   if (feature == Feature::memory_sharing) return driver->memory_sharing() != nullptr;
   if (feature == Feature::native_attributes) return driver->native_attributes() != nullptr;
-  if (feature == Feature::native_streams) return driver->native_streams() != nullptr;
+  if (feature == Feature::native_objects) return driver->native_objects() != nullptr;
   if (feature == Feature::peer_access) return driver->peers() != nullptr;
+  if (feature == Feature::separate_contexts) return has_separate_contexts_;
   if (feature == Feature::textures) return driver->textures() != nullptr;
   if (feature == Feature::virtual_memory) return driver->virtual_memory() != nullptr;
   return std::ranges::count(driver->capabilities().features, feature) != 0;
@@ -111,7 +117,7 @@ StreamState& DeviceState::utility_stream() {
   std::unique_lock lock(utility_mutex_);
   if (!utility_stream_) {
     lock.unlock();
-    Stream created = StreamState::create(*this, 0);
+    Stream created = StreamState::create(*this, {});
     lock.lock();
     if (!utility_stream_) utility_stream_ = std::move(created);
   }
@@ -121,6 +127,27 @@ StreamState& DeviceState::utility_stream() {
 Stream DeviceState::swap_spare_stream(Stream stream) noexcept {
   const std::lock_guard lock(utility_mutex_);
   return std::exchange(spare_stream_, std::move(stream));
+}
+
+void DeviceState::drop_streams() noexcept {
+  swap_spare_stream({});
+  borrowed_streams.clear();
+  Stream destroyed_after_unlocking;
+  const std::lock_guard lock(utility_mutex_);
+  destroyed_after_unlocking = std::move(utility_stream_);
+}
+
+void DeviceState::require_same_gpu(const DeviceState& other, const char* noun) const {
+  if (other.properties.uuid == properties.uuid) return;
+  fail(ErrorCode::invalid_argument, "the ", noun, " belongs to ", other.label, ", which is another GPU than ", label);
+}
+
+void DeviceState::end() noexcept {
+  ending_ = true;
+  healthy_ = false;
+  calm.disturb();
+  driver->close();
+  ended_ = true;
 }
 
 void DeviceState::raise(const backend::Status& status) {
@@ -139,7 +166,10 @@ void DeviceState::raise(const backend::Status& status) {
 void DeviceState::stop() noexcept {
   stopped_ = true;
   healthy_ = false;
+  if (is_ending() || !driver->is_intact()) return;
   driver->shut_down();
+  // A static object of the program's may be about to destroy it, which Vulkan allows only once it is empty.
+  if (is_borrowed && driver->vulkan_objects() != nullptr) driver->close();
 }
 
 bool DeviceState::warn_if_busy() const {
@@ -152,6 +182,10 @@ bool DeviceState::warn_if_busy() const {
 }
 
 void DeviceState::refuse_unhealthy() const {
+  if (is_ending()) {
+    fail(ErrorCode::invalid_state, "the context of ", label,
+         " has been destroyed, released or reset, so its objects can only be destroyed; make them again");
+  }
   if (stopped_) refuse_during_exit();
   ErrorDetails details = *fault_.load();
   details.message = text::join(label, " has faulted and cannot be used again in this process: ", details.message);
@@ -159,6 +193,7 @@ void DeviceState::refuse_unhealthy() const {
 }
 
 void DeviceState::refuse_foreign(const DeviceState& other, const char* noun) const {
+  other.require_not_ended();
   fail(ErrorCode::invalid_argument, "the ", noun, " belongs to ", other.label, ", but is used on ", label);
 }
 

@@ -11,7 +11,9 @@
 #include <gantry/properties.hpp>
 #include <gantry/stream.hpp>
 
+#include "api/src/borrowed_streams.hpp"
 #include "api/src/calm.hpp"
+#include "api/src/cleanup.hpp"
 #include "api/src/entry.hpp"
 #include "api/src/guests.hpp"
 #include "api/src/ledger.hpp"
@@ -74,9 +76,10 @@ struct DeviceSettings {
   MemoryKind default_memory = MemoryKind::device;
 };
 
-/// An open device. It is never destroyed, which is what lets every object outlive its `Device`.
+/// A context on a device. It is never destroyed, even once it has ended, which lets every object outlive its `Device`.
 struct DeviceState {
-  DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, DeviceSettings chosen);
+  DeviceState(Backend& owner, int ordinal, std::unique_ptr<backend::Device> opened, DeviceSettings chosen,
+              unsigned context_number);
 
   /// Throws a failure, and remembers a fault.
   void check(const backend::Status& status) {
@@ -86,6 +89,17 @@ struct DeviceState {
 
   void require_healthy() const {
     if (!healthy_.load(std::memory_order_acquire)) [[unlikely]]
+      refuse_unhealthy();
+  }
+
+  /// Closes the backend's device. Its streams have been waited for.
+  void end() noexcept;
+  /// From the start of that.
+  bool is_ending() const noexcept { return ending_; }
+  /// Destroying one of its objects then calls no driver.
+  bool has_ended() const noexcept { return ended_.load(std::memory_order_acquire); }
+  void require_not_ended() const {
+    if (is_ending()) [[unlikely]]
       refuse_unhealthy();
   }
 
@@ -105,17 +119,21 @@ struct DeviceState {
       refuse_foreign(*other, noun);
   }
 
+  void require_same_gpu(const DeviceState& other, const char* noun) const;
+
   /// For copies that belong to no stream of the caller's.
   StreamState& utility_stream();
   /// The one that is kept for captures, if any.
   Stream swap_spare_stream(Stream stream) noexcept;
+  /// Those two, and what is kept of borrowed ones.
+  void drop_streams() noexcept;
 
   Backend& backend;
   const int index;
   const DeviceProperties& properties;
   /// "cuda:0"
   const std::string id;
-  /// "cuda:0 (NVIDIA H100)"
+  /// "cuda:0 (NVIDIA H100)", or "cuda:0 (NVIDIA H100, context 1)"
   const std::string label;
   const std::unique_ptr<backend::Device> driver;
   const DeviceSettings settings;
@@ -124,6 +142,12 @@ struct DeviceState {
   EventCache events;
   Owners owners;
   Guests guests;
+  BorrowedStreams borrowed_streams;
+  DueCleanups due_cleanups;
+  /// Whether the context is other code's.
+  std::atomic<bool> is_borrowed{false};
+  /// Held while it ends.
+  std::mutex ending;
   /// Held while the ledger and the driver disagree on which ranges are registered. Its holder reclaims, which may
   /// unregister more.
   std::recursive_mutex registering;
@@ -136,10 +160,13 @@ struct DeviceState {
   bool warn_if_busy() const;
   [[noreturn]] void refuse_foreign(const DeviceState& other, const char* noun) const;
 
-  /// Neither of the next two is set.
+  /// None of the next four is set.
   std::atomic<bool> healthy_{true};
+  std::atomic<bool> ending_{false};
+  std::atomic<bool> ended_{false};
   std::atomic<bool> stopped_{false};
   std::atomic<const ErrorDetails*> fault_{nullptr};
+  const bool has_separate_contexts_;
   std::mutex utility_mutex_;
   Stream utility_stream_;
   Stream spare_stream_;

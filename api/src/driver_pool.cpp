@@ -1,6 +1,7 @@
 #include <gantry/driver_pool.hpp>
 
 #include "api/src/driver_pool_state.hpp"
+#include "api/src/native.hpp"
 #include "api/src/reclaim.hpp"
 
 namespace gantry {
@@ -95,6 +96,26 @@ void DriverPool::trim(std::size_t reserved_bytes, Location where) const {
   enter(where, [&] {
     DriverPoolState& state = settled(*this);
     state.device.check(state.pool->trim(reserved_bytes));
+  });
+}
+
+DriverPool detail::wrap_pool(Device device, const Foreign& pool) {
+  return enter(pool.where, [&] {
+    backend::NativeObjects& objects = objects_for(Access::state(device), pool, "pool");
+    DeviceState& owner = *Access::state(device);
+    owner.require_feature(Feature::driver_pools, "wrapping a pool");
+    reclaim_if_pending(owner);
+    auto state = std::make_unique<DriverPoolState>(owner);
+    with_room(owner, [&] { return objects.wrap_pool(pool.handle, state->pool); });
+    take_over_if_owned(owner, *state->pool, pool);
+    return Access::make<DriverPool>(Owner<DriverPoolState>(state.release()));
+  });
+}
+
+std::uint64_t detail::native_of(const DriverPool& pool, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const DriverPoolState& state = usable_pool(pool);
+    return handle_of(state.device, state.pool.get(), asking);
   });
 }
 

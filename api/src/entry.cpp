@@ -16,7 +16,8 @@ void refuse_call() {
   }
   if (phase == Phase::exiting) refuse_during_exit();
   fail(ErrorCode::invalid_state,
-       "a host callback may destroy Gantry's objects, but not use them; hand this call to another thread");
+       "a host callback or a deferred clean-up may destroy Gantry's objects, but not use them; hand this call to "
+       "another thread");
 }
 
 }  // namespace gantry::detail

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "api/src/handle.hpp"
+#include "api/src/native.hpp"
 #include "api/src/peers.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/stream_state.hpp"
@@ -18,6 +19,10 @@ struct detail::EventState : Deferred {
   const bool timing;
   std::atomic<bool> recorded{false};
   bool is_shared = false;
+  /// Other code has the handle, and may record it.
+  std::atomic<bool> is_known_outside{false};
+  /// Whether Gantry's latest record of it went into other code's capture.
+  std::atomic<bool> in_foreign_capture{false};
   /// If it was created for other processes to open.
   std::optional<backend::Ticket> ticket;
   std::unique_ptr<backend::Event> event;
@@ -58,13 +63,23 @@ class Latest {
   const CapturedRecord* captured() const noexcept { return kind_ == Fate::Kind::captured ? &captured_ : nullptr; }
   bool is_of_launch() const noexcept { return kind_ == Fate::Kind::launched; }
 
+  /// For the host, whose asking would invalidate the capture.
+  backend::Event& uncaptured_event() const {
+    if (state_.in_foreign_capture && !state_.is_known_outside) refuse_captured();
+    return event();
+  }
+
   backend::Event& event() const {
     if (captured() == nullptr) return is_of_launch() ? *captured_.fate->end : *state_.event;
+    refuse_captured();
+  }
+
+ private:
+  [[noreturn]] static void refuse_captured() {
     fail(ErrorCode::capture_failed,
          "the event was last recorded on a capturing stream, so it stands for no work that runs; record it again");
   }
 
- private:
   EventState& state_;
   CapturedRecord captured_;
   Fate::Kind kind_ = Fate::Kind::abandoned;
@@ -118,7 +133,7 @@ bool Event::query(Location where) const {
   return enter(where, [&] {
     EventState& state = usable_event(*this);
     bool complete = false;
-    state.device.check(Latest(state).event().query(complete));
+    state.device.check(Latest(state).uncaptured_event().query(complete));
     return complete;
   });
 }
@@ -127,7 +142,7 @@ void Event::synchronize(std::optional<WaitMode> mode, Location where) const {
   if (state_ && state_->device.is_past_waiting()) return;
   enter(where, [&] {
     EventState& state = usable_event(*this);
-    state.device.check(Latest(state).event().synchronize(mode.value_or(state.device.wait_mode)));
+    state.device.check(Latest(state).uncaptured_event().synchronize(mode.value_or(state.device.wait_mode)));
     reclaim_if_pending(state.device);
   });
 }
@@ -144,8 +159,8 @@ std::chrono::nanoseconds Event::elapsed_since(const Event& start, Location where
     const Latest to(last);
     if (from.is_of_launch() || to.is_of_launch())
       fail(ErrorCode::capture_failed, "an event that was recorded in a loop's graph has no time; record it outside");
-    backend::Event& earlier = from.event();
-    backend::Event& later = to.event();
+    backend::Event& earlier = from.uncaptured_event();
+    backend::Event& later = to.uncaptured_event();
     if (!first.recorded || !last.recorded)
       fail(ErrorCode::invalid_argument, "the time between events needs both recorded");
     std::chrono::nanoseconds elapsed{};
@@ -183,6 +198,7 @@ void StreamRef::record(const Event& event, Location where) const {
       state.is_captured = true;
       return;
     }
+    state.in_foreign_capture.store(stream.in_foreign_capture(), std::memory_order_release);
     state.is_captured.store(false, std::memory_order_release);
     state.recorded.store(true, std::memory_order_release);
   });
@@ -200,10 +216,35 @@ void StreamRef::wait(const Event& event, Location where) const {
     }
     if (&state.device != &stream.device() && !are_related(stream.device(), state.device))
       stream.device().require_own(&state.device, "event");
+    // The stream may join other code's capture by this, and must then be asked before each marker.
+    if ((state.in_foreign_capture || state.is_known_outside) && !stream.capture()) stream.expose();
     // One that was never recorded is complete, as a loop's first turn needs.
     const bool has_record = state.recorded || state.is_shared || latest.is_of_launch();
     stream.enqueue_uncaptured(has_record ? "waiting for an event from outside the capture" : nullptr,
                               [&](backend::Stream& target) { return target.wait(latest.event()); });
+  });
+}
+
+Event detail::wrap_event(Device device, const Foreign& event) {
+  return enter(event.where, [&] {
+    backend::NativeObjects& objects = objects_for(Access::state(device), event, "event");
+    DeviceState& owner = *Access::state(device);
+    reclaim_if_pending(owner);
+    // Only the driver knows whether it has timing, and a record.
+    auto state = std::make_unique<EventState>(owner, true);
+    state->recorded = state->is_known_outside = true;
+    owner.check(objects.wrap_event(event.handle, state->event));
+    take_over_if_owned(owner, *state->event, event);
+    return Access::make<Event>(Owner<EventState>(state.release()));
+  });
+}
+
+std::uint64_t detail::native_of(const Event& event, const Asking& asking) {
+  return enter(asking.where, [&] {
+    EventState& state = require(Access::state(event), "event");
+    const std::uint64_t handle = handle_of(state.device, state.event.get(), asking);
+    state.recorded = state.is_known_outside = true;
+    return handle;
   });
 }
 

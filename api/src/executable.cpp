@@ -6,6 +6,7 @@
 #include <gantry/graph.hpp>
 
 #include "api/src/graph_state.hpp"
+#include "api/src/native.hpp"
 #include "api/src/stream_state.hpp"
 
 namespace gantry {
@@ -79,6 +80,7 @@ void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, 
   StreamState& stream = usable(state);
   ExecutableState& executable = require(Access::state(graph), "executable graph");
   stream.device().require_own(&executable.device, "executable graph");
+  stream.require_uncaptured(asked);
   stream.enqueue_uncaptured(asked, [&](backend::Stream& target) {
     const std::lock_guard lock(executable.mutex);
     return (target.*operation)(*executable.body->executable);
@@ -186,6 +188,13 @@ void StreamRef::launch(const GraphExec& graph, Location where) const {
 
 void StreamRef::upload(const GraphExec& graph, Location where) const {
   enter(where, [&] { enqueue_for(state_, graph, "uploading a graph", &backend::Stream::upload); });
+}
+
+std::uint64_t detail::native_of(const GraphExec& graph, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const ExecutableState& state = require(Access::state(graph), "executable graph");
+    return handle_of(state.device, state.body->executable.get(), asking);
+  });
 }
 
 }  // namespace gantry

@@ -7,6 +7,7 @@
 
 #include "api/src/graph_state.hpp"
 #include "api/src/module_state.hpp"
+#include "api/src/native.hpp"
 #include "api/src/side.hpp"
 #include "api/src/stream_state.hpp"
 #include "api/src/texture_state.hpp"
@@ -23,7 +24,7 @@ constinit std::atomic<std::uint64_t> graphs_made{0};
 std::vector<backend::Node> nodes_of(const GraphState& graph) {
   std::vector<backend::Node> nodes;
   usable(&graph.body->device).check(graph.body->graph->list_nodes(nodes));
-  if (nodes.size() == graph.records.size())
+  if (nodes.size() == graph.records.size() && !graph.body->is_known_outside)
     std::ranges::transform(graph.records, nodes.begin(), [](const auto& record) { return record->node; });
   return nodes;
 }
@@ -46,6 +47,7 @@ template <class Object>
 void retain_for(const std::shared_ptr<GraphState>& state, const Object& object, Location where) {
   enter(where, [&] {
     const GraphState& graph = require(state, "graph");
+    graph.body->device.require_not_ended();
     retain_in(*graph.retained, graph.body->device, object);
   });
 }
@@ -79,7 +81,15 @@ std::unique_lock<std::mutex> GraphBody::lock_usable() {
   if (phase == Phase::capturing) fail(ErrorCode::capture_failed, "the graph cannot be used during a capture into it");
   if (phase == Phase::failed)
     fail(ErrorCode::capture_failed, "a capture into the graph has failed, so it cannot be used; make it again");
+  if (phase == Phase::given_back)
+    fail(ErrorCode::invalid_state, "the graph was borrowed, and its wrapper is gone; keep that to update its nodes");
   return lock;
+}
+
+GraphState::~GraphState() {
+  if (!body->is_borrowed) return;
+  const std::lock_guard lock(body->mutex);
+  body->phase = GraphBody::Phase::given_back;
 }
 
 backend::Node GraphBody::own(const GraphNode& node) const {
@@ -156,5 +166,35 @@ void StreamRef::retain(const std::shared_ptr<const void>& object, Location where
 }
 
 void StreamRef::retain_range(const Range& range, Location where) const { retain_for(state_, range, where); }
+
+Graph detail::wrap_graph(Device device, const Foreign& graph) {
+  return enter(graph.where, [&] {
+    backend::NativeObjects& objects = objects_for(Access::state(device), graph, "graph");
+    DeviceState& owner = *Access::state(device);
+    reclaim_if_pending(owner);
+    std::shared_ptr<GraphState> state(new GraphState(owner), &delete_while_running<GraphState>);
+    GraphBody& body = *state->body;
+    body.is_borrowed = !graph.owned;
+    body.is_known_outside = true;
+    owner.check(objects.wrap_graph(graph.handle, body.graph));
+    take_over_if_owned(owner, *body.graph, graph);
+    return Access::make<Graph>(std::move(state));
+  });
+}
+
+std::uint64_t detail::native_of(const Graph& graph, const Asking& asking) {
+  return enter(asking.where, [&] {
+    GraphBody& body = *require(Access::state(graph), "graph").body;
+    const auto lock = body.lock_usable();
+    const std::uint64_t handle = handle_of(body.device, body.graph.get(), asking);
+    body.is_known_outside = true;
+    return handle;
+  });
+}
+
+std::uint64_t detail::native_of(const Graph& graph, const GraphNode& node, const Asking& asking) {
+  native_of(graph, asking);
+  return enter(asking.where, [&] { return Access::state(graph)->body->own(node); });
+}
 
 }  // namespace gantry

@@ -18,7 +18,7 @@ void launch_in_place(const StreamRef& on, const GraphExec& executable, const Cap
   StreamState& stream = *Access::state(on);
   enter(where, [&] {
     for (const auto& fork : capture.forks) {
-      if (!fork->is_detached() && !(fork->is_retired() && fork->timeline().is_idle())) follow(*fork, stream);
+      if (!fork->is_out_of_reach() && !(fork->is_retired() && fork->timeline().is_idle())) follow(*fork, stream);
     }
   });
   on.launch(executable, where);

@@ -17,7 +17,7 @@ namespace gantry::detail {
 struct GraphBody : Deferred {
   explicit GraphBody(DeviceState& owner);
 
-  /// Refuses during a capture into the graph, and after one that failed.
+  /// Refuses during a capture into the graph, after one that failed, and once a borrowed one has been given back.
   std::unique_lock<std::mutex> lock_usable();
   /// Refuses a node of another graph.
   backend::Node own(const GraphNode& node) const;
@@ -26,7 +26,7 @@ struct GraphBody : Deferred {
   backend::NodeInfo describe(backend::Node node) const;
   std::vector<GraphNode> named(std::span<const backend::Node> nodes) const;
 
-  enum class Phase { usable, capturing, failed };
+  enum class Phase { usable, capturing, failed, given_back };
 
   DeviceState& device;
   /// No other graph has had it.
@@ -35,6 +35,9 @@ struct GraphBody : Deferred {
   std::mutex mutex;
   Phase phase = Phase::usable;
   std::unique_ptr<backend::Graph> graph;
+  bool is_borrowed = false;
+  /// Other code has the handle, and may change the nodes.
+  bool is_known_outside = false;
 };
 
 template <class State>
@@ -44,6 +47,9 @@ void delete_while_running(State* state) noexcept {
 
 struct GraphState {
   explicit GraphState(DeviceState& device) : body(new GraphBody(device), &defer<GraphBody>) {}
+  GraphState(const GraphState&) = delete;
+  GraphState& operator=(const GraphState&) = delete;
+  ~GraphState();
 
   /// What belongs to no one node.
   const std::shared_ptr<Retained> retained = std::make_shared<Retained>();

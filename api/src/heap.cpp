@@ -192,6 +192,11 @@ const Segment* Heap::segment_meeting(const std::byte* start, std::size_t bytes) 
   return first + segment->size > number_of(start) ? segment : nullptr;
 }
 
+bool Heap::meets(backend::Address start, std::size_t bytes) const noexcept {
+  const auto after = segments_.lower_bound(start + bytes);
+  return after != segments_.begin() && std::prev(after)->first + std::prev(after)->second->size > start;
+}
+
 Block* Heap::block_of(backend::Address byte) const noexcept {
   const Segment* segment = segment_of(byte, 1);
   if (segment == nullptr) return nullptr;
@@ -209,20 +214,33 @@ std::vector<std::unique_ptr<backend::Memory>> Heap::remove_free_segments(std::si
   if (!trims && spent_.bytes == 0) return memory;
   memory.reserve(segments_.size());
   for (auto entry = segments_.begin(); entry != segments_.end();) {
-    Segment& segment = *entry->second;
+    const Segment& segment = *entry->second;
     if (!is_wholly_in(segment, spent_) && (!is_wholly_in(segment, shared_) || reserved_ - spent_.bytes <= keep)) {
       ++entry;
       continue;
     }
-    remove(*segment.first->list, segment.first);
-    segment.first->in_segment.next = std::exchange(spare_nodes_, segment.first);
-    reserved_ -= segment.size;
-    by_host_.erase(number_of(segment.host));
-    memory.push_back(std::move(segment.memory));
-    entry = segments_.erase(entry);
+    entry = remove_segment(entry, memory);
   }
   if (trims) peak_ = reserved_ - shared_.bytes;
   return memory;
+}
+
+void Heap::remove_inert_segments(std::vector<std::unique_ptr<backend::Memory>>& memory) {
+  for (const Block* block = spent_.oldest; block != nullptr;) {
+    const Segment& segment = *std::exchange(block, block->by_age.next)->segment;
+    if (segment.is_inert) remove_segment(segments_.find(segment.address), memory);
+  }
+}
+
+Heap::Segments::iterator Heap::remove_segment(Segments::iterator entry,
+                                              std::vector<std::unique_ptr<backend::Memory>>& memory) {
+  Segment& segment = *entry->second;
+  memory.push_back(std::move(segment.memory));
+  remove(*segment.first->list, segment.first);
+  segment.first->in_segment.next = std::exchange(spare_nodes_, segment.first);
+  reserved_ -= segment.size;
+  by_host_.erase(number_of(segment.host));
+  return segments_.erase(entry);
 }
 
 Block* Heap::new_block() {

@@ -47,8 +47,10 @@ struct Segment {
   DeviceState* device = nullptr;
   /// Otherwise it is one block, which is never reused.
   bool pooled = true;
-  /// The program's own memory.
-  bool is_registered = false;
+  /// The program's own memory, which it may free once the last owner is gone.
+  bool is_borrowed = false;
+  /// Letting go of it calls no driver, so it can leave the books at any time.
+  bool is_inert = false;
   /// That of memory which the host maps is settled as the segment is added.
   Audience audience = Audience::own_device;
   /// Null unless it was allocated for other processes to open.
@@ -132,18 +134,25 @@ class Heap {
   const Segment* segment_of(backend::Address start, std::size_t bytes) const noexcept;
   /// The last segment that holds any of these bytes of the host's, or null.
   const Segment* segment_meeting(const std::byte* start, std::size_t bytes) const noexcept;
+  /// The same for device addresses, but only whether there is one.
+  bool meets(backend::Address start, std::size_t bytes) const noexcept;
   /// The block in use that holds this byte, or null.
   Block* block_of(backend::Address byte) const noexcept;
 
   /// Removes, for the caller to free, the spent segments; and those that are wholly in the shared list, while more than
   /// `keep` bytes are reserved.
   std::vector<std::unique_ptr<backend::Memory>> remove_free_segments(std::size_t keep = 0);
+  /// Only the spent ones that are inert.
+  void remove_inert_segments(std::vector<std::unique_ptr<backend::Memory>>& memory);
 
   PoolOptions options;
   /// What is being asked of the driver, and counts against the limit already.
   std::size_t claimed_bytes = 0;
 
  private:
+  using Segments = std::multimap<backend::Address, std::unique_ptr<Segment>>;
+
+  Segments::iterator remove_segment(Segments::iterator entry, std::vector<std::unique_ptr<backend::Memory>>& memory);
   Block* new_block();
   Block* split_front(Block* whole, std::size_t bytes);
   void absorb_next(Block* block) noexcept;
@@ -152,7 +161,7 @@ class Heap {
   FreeList shared_;
   FreeList spent_;
   /// Another process's memory may be opened several times at one address.
-  std::multimap<backend::Address, std::unique_ptr<Segment>> segments_;
+  Segments segments_;
   std::map<std::uintptr_t, const Segment*> by_host_;
   std::deque<Block> nodes_;
   Block* spare_nodes_ = nullptr;

@@ -170,7 +170,8 @@ void check_textures(const DeviceState& device, std::span<const SharedTexture* co
 }  // namespace
 
 void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                               std::span<DeviceState* const> devices, const SharedTexture* const* textures) const {
+                               std::span<DeviceState* const> devices, const std::size_t* view_bytes,
+                               const SharedTexture* const* textures) const {
   enter(config.location, [&] {
     StreamState& stream = usable(state_);
     const KernelState& state = require(Access::state(kernel), "kernel");
@@ -181,8 +182,8 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
     }
     if (textures != nullptr) check_textures(stream.device(), {textures, devices.size()});
 
-    backend::Launch launch{*state.kernel, config.grid,        config.block,     config.shared_bytes,
-                           values,        config.cooperative, config.dependent, config.cluster};
+    backend::Launch launch{*state.kernel,      config.grid,      config.block,   config.shared_bytes, values,
+                           config.cooperative, config.dependent, config.cluster, view_bytes};
     if (config.threads) cover_threads(state, *config.threads, launch);
     if (!within({}, launch.grid)) return;
     validate(state, launch);
@@ -202,6 +203,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
   std::pmr::monotonic_buffer_resource stack(room.data(), room.size());
   std::pmr::vector<void*> values(arguments.size(), &stack);
   std::pmr::vector<DeviceState*> devices(arguments.size(), &stack);
+  std::pmr::vector<std::size_t> view_bytes(arguments.size(), &stack);
   std::pmr::vector<const SharedTexture*> textures(arguments.size(), &stack);
   enter(config.location, [&] {
     const KernelState& state = require(Access::state(kernel), "kernel");
@@ -210,6 +212,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
       const auto& argument = Access::state(arguments[i]);
       values[i] = const_cast<char*>(argument.bytes.data());
       devices[i] = argument.device;
+      view_bytes[i] = argument.view_bytes;
       textures[i] = argument.texture ? &*argument.texture : nullptr;
       types[i] = argument.type;
       // Bytes may stand for anything of their size, a pointer too.
@@ -217,7 +220,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
     }
     check_arguments(state, types);
   });
-  launch_untyped(kernel, config, values.data(), devices, textures.data());
+  launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), textures.data());
 }
 
 }  // namespace gantry

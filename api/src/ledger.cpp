@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_blocking_frees = 64;
 constexpr std::size_t most_unpooled_bytes = 256 * mebibyte;
 
-constexpr std::array mapped_pools{Pool::pinned, Pool::unified, Pool::registered};
+constexpr std::array mapped_pools{Pool::pinned, Pool::unified, Pool::registered, Pool::wrapped};
 
 std::size_t room_in(const Heap& heap) noexcept {
   const std::size_t limit = heap.options.limit_bytes;
@@ -21,10 +21,17 @@ std::size_t room_in(const Heap& heap) noexcept {
 
 }  // namespace
 
-void Ledger::add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline) {
+void Ledger::add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline, bool is_external) {
   const std::lock_guard lock(mutex_);
-  busy_.reserve(streams_.size() + 1);
-  streams_.push_back({std::move(stream), std::move(timeline)});
+  Timeline& added = *timeline;
+  if (added.retired) {
+    --retired_;
+  } else {
+    busy_.reserve(streams_.size() + 1);
+    streams_.push_back({std::move(stream), std::move(timeline)});
+  }
+  added.retired = false;
+  added.external = is_external;
 }
 
 void Ledger::retire(Timeline& timeline) noexcept {
@@ -93,7 +100,7 @@ Block* Ledger::add(Pool pool, std::unique_ptr<Segment> segment, std::size_t byte
     segment->audience = Audience::backend;
   const std::lock_guard lock(mutex_);
   heap(pool).claimed_bytes -= segment->size;
-  if (std::ranges::count(mapped_pools, pool) != 0) has_mapped_ = true;
+  if (segment->host != nullptr && pool != Pool::staging) has_mapped_ = true;
   Block* block = heap(pool).add(std::move(segment), bytes);
   if (heap(pool).is_over_threshold()) has_pending_ = true;
   return block;
@@ -137,7 +144,7 @@ std::optional<backend::Address> Ledger::find_pinned(const void* start, std::size
   for (const Pool pool : {Pool::pinned, Pool::registered}) {
     const Segment* segment = heap(pool).segment_meeting(static_cast<const std::byte*>(start), bytes);
     // What the program has unregistered may be other memory by now.
-    if (segment == nullptr || (segment->is_registered && segment->first->references == 0)) continue;
+    if (segment == nullptr || (segment->is_borrowed && segment->first->references == 0)) continue;
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(segment->host);
     if (offset < segment->size && bytes <= segment->size - offset) return segment->address + offset;
@@ -149,8 +156,8 @@ Mapping Ledger::find_mapping(backend::Address start, std::size_t bytes) const {
   if (!has_mapped_) return {};
   const std::lock_guard lock(mutex_);
   for (const Pool pool : mapped_pools) {
-    if (const Segment* segment = heap(pool).segment_of(start, bytes))
-      return {segment->host + (start - segment->address), pool != Pool::unified};
+    if (const Segment* segment = heap(pool).segment_of(start, bytes); segment != nullptr && segment->host != nullptr)
+      return {segment->host + (start - segment->address), pool == Pool::pinned || pool == Pool::registered};
   }
   return {};
 }
@@ -159,6 +166,11 @@ bool Ledger::maps_any_of(std::span<const std::byte> range) const {
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(
       mapped_pools, [&](Pool pool) { return heap(pool).segment_meeting(range.data(), range.size()) != nullptr; });
+}
+
+bool Ledger::holds_any_of(backend::Address start, std::size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(heaps_, [&](const Heap& one) { return one.meets(start, bytes); });
 }
 
 void Ledger::release(Block* block) noexcept {
@@ -238,11 +250,12 @@ Garbage Ledger::take_garbage() {
   garbage.streams.reserve(retired_);
   // A batch may still name a finished stream, but gives memory only to one that it waits for.
   std::erase_if(streams_, [&](const Entry& entry) {
-    const Timeline& timeline = *entry.timeline;
-    const bool finished =
-        timeline.retired && timeline.is_idle() && timeline.reusable.bytes == 0 && timeline.staged.bytes == 0;
-    if (finished) garbage.streams.push_back(entry.stream);
-    return finished;
+    Timeline& timeline = *entry.timeline;
+    if (!timeline.retired || !timeline.is_idle() || timeline.reusable.bytes != 0 || timeline.staged.bytes != 0)
+      return false;
+    timeline.retired = false;
+    garbage.streams.push_back(entry.stream);
+    return true;
   });
   retired_ -= garbage.streams.size();
   take_ready(false, garbage);
@@ -278,6 +291,13 @@ Garbage Ledger::take_blocking_garbage(Frees frees, const Trim& trim) {
 std::vector<std::unique_ptr<backend::Memory>> Ledger::take_unregistered() {
   const std::lock_guard lock(mutex_);
   return heap(Pool::registered).remove_free_segments();
+}
+
+std::vector<std::unique_ptr<backend::Memory>> Ledger::take_inert() {
+  std::vector<std::unique_ptr<backend::Memory>> memory;
+  const std::lock_guard lock(mutex_);
+  for (const Pool pool : {Pool::registered, Pool::wrapped}) heap(pool).remove_inert_segments(memory);
+  return memory;
 }
 
 void Ledger::take_ready(bool blocking, Garbage& garbage) {

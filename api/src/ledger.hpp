@@ -18,10 +18,10 @@
 
 namespace gantry::detail {
 
-/// Programs see the memory of all but the last. `drivers` has that of the driver's pools, and `opened` other
-/// processes'.
-enum class Pool { device, pinned, unified, registered, drivers, opened, staging };
-constexpr std::size_t pool_count = 7;
+/// Programs see the memory of all but the last. `drivers` has that of the driver's pools, `opened` other
+/// processes', and `wrapped` other code's, unless it is pinned.
+enum class Pool { device, pinned, unified, registered, drivers, opened, wrapped, staging };
+constexpr std::size_t pool_count = 8;
 
 /// Something whose destructor calls the driver, and so runs only when the core reclaims.
 class Deferred : public backend::Object {
@@ -61,7 +61,8 @@ struct Mapping {
 /// one short lock and calls no driver, so destructors may use it anywhere.
 class Ledger {
  public:
-  void add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline);
+  /// Or takes back one that has been retired.
+  void add(std::shared_ptr<StreamState> stream, std::shared_ptr<Timeline> timeline, bool is_external = false);
   /// The stream is destroyed once its work is done.
   void retire(Timeline& timeline) noexcept;
   std::vector<std::shared_ptr<StreamState>> streams() const;
@@ -92,6 +93,8 @@ class Ledger {
   Mapping find_mapping(backend::Address start, std::size_t bytes) const;
   /// Whether the driver has any byte of the range mapped, even for a block that is out of use.
   bool maps_any_of(std::span<const std::byte> range) const;
+  /// Whether any pool has any byte of that range of device addresses.
+  bool holds_any_of(backend::Address start, std::size_t bytes) const;
 
   // These wait for all work enqueued so far, on every stream.
   void release(Block* block) noexcept;
@@ -116,6 +119,8 @@ class Ledger {
   Garbage take_blocking_garbage(Frees frees, const Trim& trim);
   /// That leaves these, which are to be taken and destroyed under `DeviceState::registering`.
   std::vector<std::unique_ptr<backend::Memory>> take_unregistered();
+  /// Borrowed memory that is out of use.
+  std::vector<std::unique_ptr<backend::Memory>> take_inert();
 
   PoolStatistics statistics(Pool pool) const;
   void reset_peaks(Pool pool);

@@ -7,6 +7,7 @@
 #include "api/src/link.hpp"
 #include "api/src/module_lints.hpp"
 #include "api/src/module_state.hpp"
+#include "api/src/native.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/spelling.hpp"
 
@@ -24,6 +25,24 @@ backend::Code linked_alone(DeviceState& device, const backend::Code& code, std::
   return {linked.format, code.name, std::move(linked.bytes), code.line_info};
 }
 
+std::shared_ptr<ModuleState> with_symbols(std::unique_ptr<ModuleState> state) {
+  std::shared_ptr<ModuleState> shared(state.release(), &defer<ModuleState>);
+  std::vector<std::string> symbols;
+  shared->device.check(shared->module->list_kernels(symbols));
+  std::ranges::sort(symbols);
+  for (std::string& symbol : symbols) shared->symbols.emplace_back(std::move(symbol));
+  return shared;
+}
+
+bool reflects(const ModuleState& module) {
+  return module.device.supports(Feature::kernel_reflection) && module.module->reflects();
+}
+
+void require_reflection(const ModuleState& module, std::string_view asked) {
+  module.device.require_feature(Feature::kernel_reflection, asked);
+  if (!reflects(module)) fail(ErrorCode::unsupported, asked, " needs kernel_reflection, which a wrapped module lacks");
+}
+
 std::shared_ptr<ModuleState> load(DeviceState& device, backend::Code code, const ModuleOptions& options) {
   Loadable loadable = prepare(device, std::move(code), options);
   reclaim_if_pending(device);
@@ -38,13 +57,7 @@ std::shared_ptr<ModuleState> load(DeviceState& device, backend::Code code, const
   with_room(device, [&] { return device.driver->load(linked ? *linked : loadable.code, state->module); });
   append_log(state->log, state->module->log());
   if (loadable.awaits_lints) state->unlinted = std::move(loadable.code.bytes);
-
-  std::shared_ptr<ModuleState> shared(state.release(), &defer<ModuleState>);
-  std::vector<std::string> symbols;
-  device.check(shared->module->list_kernels(symbols));
-  std::ranges::sort(symbols);
-  for (std::string& symbol : symbols) shared->symbols.emplace_back(std::move(symbol));
-  return shared;
+  return with_symbols(std::move(state));
 }
 
 /// The symbol, if the name is that of an instantiation.
@@ -189,15 +202,16 @@ std::span<const Finding> Module::findings() const {
 KernelBase Module::find(std::string_view name, std::span<const ParameterType> types, Location where) const {
   return enter(where, [&] {
     ModuleState& module = require(state_, "module");
-    const bool reflects = usable(&module.device).supports(Feature::kernel_reflection);
-    if (!reflects) {
+    const bool has_feature = usable(&module.device).supports(Feature::kernel_reflection);
+    if (!reflects(module)) {
       detail::log(LogLevel::warning,
                   text::join("the signature of '", name, "' is not checked, since ", module.device.label,
-                             " lacks Feature::kernel_reflection; update its driver"));
+                             has_feature ? " tells nothing of a wrapped module"
+                                         : " lacks Feature::kernel_reflection; update its driver"));
     }
     const std::lock_guard lock(module.mutex);
-    const KernelState* kernel = reflects ? &find_checked(module, name, types)
-                                         : &load_kernel(module, Symbol(std::string(resolve(module, name))));
+    const KernelState* kernel = reflects(module) ? &find_checked(module, name, types)
+                                                 : &load_kernel(module, Symbol(std::string(resolve(module, name))));
     return Access::make<KernelBase>(std::shared_ptr<const KernelState>(state_, kernel));
   });
 }
@@ -205,7 +219,8 @@ KernelBase Module::find(std::string_view name, std::span<const ParameterType> ty
 UntypedKernel Module::kernel(std::string_view name, Location where) const {
   return enter(where, [&] {
     ModuleState& module = require(state_, "module");
-    usable(&module.device).require_feature(Feature::kernel_reflection, "a kernel without a signature");
+    module.device.require_healthy();
+    require_reflection(module, "a kernel without a signature");
     const std::vector<const Symbol*> found = symbols_called(module, name);
     if (found.size() > 1) {
       std::vector<std::string> symbols(found.size());
@@ -222,7 +237,7 @@ UntypedKernel Module::kernel(std::string_view name, Location where) const {
 std::vector<KernelName> Module::kernels(Location where) const {
   return enter(where, [&] {
     const ModuleState& module = require(state_, "module");
-    module.device.require_feature(Feature::kernel_reflection, "listing a module's kernels");
+    require_reflection(module, "listing a module's kernels");
     std::vector<KernelName> names(module.symbols.size());
     std::ranges::transform(module.symbols, names.begin(),
                            [](const Symbol& symbol) { return KernelName{symbol.name, symbol.mangled}; });
@@ -251,6 +266,34 @@ View<std::byte> Module::find_variable(std::string_view name, std::size_t size, s
     }
     device.owners.add(variable.address, variable.bytes, state_);
     return View<std::byte>(Device(&device), std::bit_cast<std::byte*>(variable.address), variable.bytes);
+  });
+}
+
+Module detail::wrap_module(Device device, const Foreign& module) {
+  return enter(module.where, [&] {
+    backend::NativeObjects& objects = objects_for(Access::state(device), module, "module");
+    DeviceState& owner = *Access::state(device);
+    reclaim_if_pending(owner);
+    auto state = std::make_unique<ModuleState>(owner);
+    state->name = "the wrapped module";
+    owner.check(objects.wrap_module(module.handle, state->module));
+    const std::shared_ptr<ModuleState> shared = with_symbols(std::move(state));
+    take_over_if_owned(owner, *shared->module, module);
+    return Access::make<Module>(shared);
+  });
+}
+
+std::uint64_t detail::native_of(const Module& module, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const ModuleState& state = require(Access::state(module), "module");
+    return handle_of(state.device, state.module.get(), asking);
+  });
+}
+
+std::uint64_t detail::native_of(const KernelBase& kernel, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const KernelState& state = require(Access::state(kernel), "kernel");
+    return handle_of(*state.device, state.kernel.get(), asking);
   });
 }
 

@@ -149,6 +149,22 @@ BackendInfo describe(Backend& backend) {
 
 }  // namespace
 
+std::pair<Backend*, int> detail::select_gpu(std::string_view selector) {
+  std::optional<Selection> selection = select(selector);
+  for (const auto& backend : all_backends()) {
+    if (!selection && backend->is_standard() && backend::guarded([&] { backend->driver(); }).ok())
+      selection = {backend.get(), {}};
+  }
+  if (!selection) fail(ErrorCode::unavailable, "no device is available; `gantry info` says why");
+  const int index = selection->index ? *selection->index : by_preference(*selection->backend).front();
+  selection->backend->require_index(index);
+  return {selection->backend, index};
+}
+
+Versions versions(std::string_view backend, Location where) {
+  return enter(where, [&] { return find_backend(backend, "the backend").versions(); });
+}
+
 Device open(std::string_view selector, Location where) {
   return enter(where, [&] {
     const std::optional<Selection> selection = select(selector);

@@ -16,7 +16,11 @@ namespace {
 class Hold final : public Deferred {
  public:
   explicit Hold(Block* block) noexcept : block_(block) { ledger().add_reference(block); }
-  ~Hold() override { ledger().release(block_); }
+  ~Hold() override {
+    DeviceState& owner = *block_->segment->device;
+    owner.ledger.release(block_);
+    if (owner.has_ended()) write_off(owner);
+  }
 
  private:
   Ledger& ledger() const noexcept { return block_->segment->device->ledger; }
@@ -39,7 +43,8 @@ bool can_access(DeviceState& device, const DeviceState& peer) {
 }  // namespace
 
 bool detail::are_related(const DeviceState& one, const DeviceState& other) noexcept {
-  return &one.backend == &other.backend && one.driver->peers() != nullptr && other.driver->peers() != nullptr;
+  return &one.backend == &other.backend && !one.is_ending() && !other.is_ending() && one.driver->peers() != nullptr &&
+         other.driver->peers() != nullptr;
 }
 
 std::vector<DeviceState*> detail::relatives_of(const DeviceState& device) {
@@ -60,6 +65,7 @@ bool detail::admit(DeviceState& user, DeviceState& owner, backend::Address addre
 
 void detail::admit_or_refuse(DeviceState& user, DeviceState& owner, backend::Address address) {
   if (admit(user, owner, address)) return;
+  owner.require_not_ended();
   const bool is_for_peers = are_related(user, owner) && audience_of(owner, address) == Audience::peers;
   fail(ErrorCode::invalid_argument, "the memory belongs to ", owner.label, ", but is used on ", user.label, "; ",
        is_for_peers ? "call enable_peer_access, or " : "", "copy it over with StreamRef::send");
@@ -81,6 +87,7 @@ void detail::leave_with_guests(Block* block) noexcept {
   try {
     for (const Guests::Guest* guest = owner.guests.first(); guest != nullptr; guest = guest->next) {
       Ledger& ledger = guest->device.ledger;
+      if (guest->device.is_ending()) continue;
       if ((guest->is_peer || audience == Audience::backend) && !ledger.is_settled()) ledger.release(new Hold(block));
     }
   } catch (const std::bad_alloc&) {
@@ -113,7 +120,7 @@ void Device::disable_peer_access(Device peer, Location where) const {
     DeviceState& other = require(peer.state_, "peer");
     if (!other.guests.is_peer(device)) return;
     wait_outside_capture(device);
-    device.check(device.driver->peers()->set_access(other.index, false));
+    if (!other.is_ending()) device.check(device.driver->peers()->set_access(other.index, false));
     other.guests.add(device).is_peer = false;
   });
 }

@@ -16,6 +16,16 @@ inline void reclaim_if_pending(DeviceState& device) {
   if (device.ledger.has_pending()) reclaim(device);
 }
 
+/// All that can be had without a wait for the streams: it runs the blocking clean-ups too.
+void give_back_all(DeviceState& device);
+
+/// For a device that runs nothing more: destroys all that has been released.
+void write_off(DeviceState& device) noexcept;
+
+/// For calls that may wait for the whole device. Does nothing while Gantry, or other code on a stream that it knows, is
+/// capturing.
+void unless_any_capture(DeviceState& device, const std::function<void()>& action);
+
 /// Whether the failure is for want of memory. If so, the pools have given back what they could.
 bool made_room(DeviceState& device, const backend::Status& failure);
 
@@ -50,7 +60,11 @@ void wait_outside_capture(DeviceState& device);
 /// For the destructor of a public object.
 template <class State>
 void defer(State* state) noexcept {
-  if (is_running()) state->device.ledger.release(state);
+  if (!is_running()) return;
+  DeviceState& device = state->device;
+  device.ledger.release(state);
+  if (device.has_ended()) [[unlikely]]
+    write_off(device);
 }
 
 }  // namespace gantry::detail

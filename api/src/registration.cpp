@@ -27,6 +27,12 @@ void require_unpinned(DeviceState& device, std::span<const std::byte> range) {
        device.label, ", for a buffer or for a graph that uses one; destroy that first, outside any capture");
 }
 
+void unpin(DeviceState& device, Block* block) {
+  const std::lock_guard lock(device.registering);
+  device.ledger.release_unused(block);
+  reclaim(device, Frees::now, Trim{Pool::registered});
+}
+
 }  // namespace
 
 Allocation Device::register_untyped(const Range& range, std::size_t size, Location where) const {
@@ -41,7 +47,7 @@ Allocation Device::register_untyped(const Range& range, std::size_t size, Locati
     auto segment = std::make_unique<Segment>();
     with_room(device, [&] { return device.driver->host_registration()->pin(bytes, segment->memory); });
     segment->size = bytes.size();
-    segment->is_registered = true;
+    segment->is_borrowed = true;
     Block* block = adopt(device, Pool::registered, std::move(segment));
     return {&device, block->pointer(), block->host(), MemoryKind::pinned, Owner<Block>(block)};
   });
@@ -50,21 +56,25 @@ Allocation Device::register_untyped(const Range& range, std::size_t size, Locati
 void detail::unregister(Block* block) noexcept {
   DeviceState& device = *block->segment->device;
   if (device.ledger.release_if_shared(block)) return;
-  // A callback would wait for itself.
-  if (in_host_callback || device.is_past_waiting()) {
-    release_later(block);
-    return;
-  }
+  const bool is_inert = block->segment->is_inert;
   try {
-    device.require_healthy();
-    if (!wait_for_streams(device) || !wait_for_guests(device))
-      fail(ErrorCode::capture_failed, "a stream of other code's is capturing");
-    const std::lock_guard lock(device.registering);
-    device.ledger.release_unused(std::exchange(block, nullptr));
-    reclaim(device, Frees::now, Trim{Pool::registered});
+    // A callback would wait for itself.
+    if (!in_host_callback && !device.is_ending() && !device.is_past_waiting() && device.driver->is_intact()) {
+      device.require_healthy();
+      if (!wait_for_streams(device) || !wait_for_guests(device))
+        fail(ErrorCode::capture_failed, "a stream of other code's is capturing");
+      if (!is_inert) unpin(device, std::exchange(block, nullptr));
+    }
   } catch (const std::exception& error) {
-    if (block != nullptr) release_later(block);
-    log(LogLevel::warning, text::join("host memory stays registered for now: ", error.what()));
+    const char* const outcome =
+        is_inert ? "borrowed memory may still be in use: " : "host memory stays registered for now: ";
+    log(LogLevel::warning, text::join(outcome, error.what()));
+  }
+  if (is_inert) {
+    device.ledger.release_unused(block);
+    static_cast<void>(backend::guarded([&] { device.ledger.take_inert(); }));
+  } else if (block != nullptr) {
+    release_later(block);
   }
 }
 

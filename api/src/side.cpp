@@ -6,6 +6,7 @@ namespace gantry::detail {
 
 std::size_t checked_bytes(DeviceState& device, const Range& range, std::size_t size) {
   require_reachable(device, range.device, address_of(range.data));
+  if (range.pinned_by != nullptr) range.pinned_by->require_not_ended();
   if (range.count == 0) return 0;
   std::size_t bytes = 0;
   const bool overflows = __builtin_mul_overflow(range.count, size, &bytes) || bytes > most_range_bytes;

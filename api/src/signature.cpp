@@ -100,6 +100,7 @@ struct KindRule {
 
 constexpr auto kind_rules = std::to_array<KindRule>({
     {backend::ParameterKind::pointer, "a pointer", {Kind::pointer, Kind::handle}},
+    {backend::ParameterKind::buffer, "a buffer", {Kind::pointer}},
     {backend::ParameterKind::signed_integer, "a signed integer", {Kind::signed_integer, Kind::character}},
     {backend::ParameterKind::unsigned_integer,
      "an unsigned integer",

@@ -82,6 +82,9 @@ void StreamState::follow(const CapturedRecord& record) {
   }
   const bool joins = capture_ != capture;
   if (joins) {
+    // The thread that ends the capture could not reach it.
+    if (home_ != std::thread::id())
+      fail(ErrorCode::capture_failed, "a per-thread default stream cannot join a capture");
     prepare_to_capture("waiting for an event of another capture");
     capture->forks.reserve(capture->forks.size() + 1);
   }
@@ -103,9 +106,9 @@ CaptureInfo StreamState::capture_info() {
 }
 
 bool StreamState::in_foreign_capture() {
-  if (!timeline_->external) return false;
+  if (!is_exposed_) return false;
   const std::lock_guard lock(mutex_);
-  return !capture_ && !detached_ && native_capture().status != CaptureStatus::none;
+  return !capture_ && !is_out_of_reach() && native_capture().status != CaptureStatus::none;
 }
 
 void StreamState::require_uncaptured(const char* asked) {

@@ -4,33 +4,29 @@
 
 namespace gantry::detail {
 
-StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream)
-    : device_(device), stream_(std::move(stream)) {}
+StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream,
+                         std::optional<StreamIdentity> identity)
+    : device_(device),
+      stream_(std::move(stream)),
+      home_(identity.value_or(StreamIdentity()).thread),
+      identity_(identity) {}
 
-Stream StreamState::create(DeviceState& device, int priority) {
+Stream StreamState::create(DeviceState& device, const StreamOptions& options) {
+  if (options.blocking) device.require_feature(Feature::native_objects, "a blocking stream");
   const PriorityRange range = device.driver->capabilities().priorities;
+  const int priority = std::clamp(options.priority, range.highest, range.lowest);
   std::unique_ptr<backend::Stream> stream;
-  with_room(device,
-            [&] { return device.driver->create_stream(std::clamp(priority, range.highest, range.lowest), stream); });
-  return enrol(std::make_shared<StreamState>(device, std::move(stream)));
+  with_room(device, [&] {
+    return options.blocking ? device.driver->native_objects()->create_blocking_stream(priority, stream)
+                            : device.driver->create_stream(priority, stream);
+  });
+  return enrol(device, std::move(stream));
 }
 
-Stream StreamState::borrow(DeviceState& device, void* handle) {
-  std::unique_ptr<backend::Stream> stream;
-  device.check(device.driver->native_streams()->borrow(handle, stream));
-  auto state = std::make_shared<StreamState>(device, std::move(stream));
-  state->borrowed_ = true;
-  state->timeline_->external = true;
-  state->borrowed_in_ = state->native_capture();
-  Stream wrapper = enrol(std::move(state));
-  device.calm.disturb();
-  return wrapper;
-}
-
-Stream StreamState::enrol(std::shared_ptr<StreamState> state) {
-  StreamState& stream = *state;
-  stream.device_.ledger.add(std::move(state), stream.timeline_);
-  return Access::own(&stream);
+Stream StreamState::enrol(DeviceState& device, std::unique_ptr<backend::Stream> stream) {
+  const auto state = std::make_shared<StreamState>(device, std::move(stream));
+  device.ledger.add(state, state->timeline_);
+  return Access::own(state.get());
 }
 
 bool StreamState::query() {
@@ -52,13 +48,6 @@ void StreamState::synchronize(std::optional<WaitMode> mode) {
   const std::uint64_t count = timeline_->submitted;
   device_.check(stream_->synchronize());
   timeline_->complete(count);
-}
-
-void* StreamState::expose_handle() {
-  const std::lock_guard lock(mutex_);
-  timeline_->external = true;
-  device_.calm.disturb();
-  return device_.driver->native_streams()->handle(*stream_);
 }
 
 void StreamState::advance() {
@@ -98,24 +87,18 @@ bool StreamState::wait_for(std::uint64_t count, std::optional<WaitMode> mode) {
 
 void StreamState::retire() noexcept {
   retired_ = true;
-  if (!borrowed_) {
-    device_.ledger.retire(*timeline_);
-    return;
+  // Another thread may take it off the books at once.
+  DeviceState& device = device_;
+  if (identity_ && !device.is_ending()) {
+    give_back();
+  } else {
+    device.ledger.retire(*timeline_);
   }
-  // Once retired, the stream may be taken off the books by another thread.
-  const auto self = weak_from_this().lock();
-  try {
-    if (!in_host_callback) detach();
-  } catch (const std::exception& error) {
-    log(LogLevel::warning,
-        text::join("no marker was set on a borrowed stream, so memory is held until Device::synchronize: ",
-                   error.what()));
-  }
-  if (!detached_.exchange(true)) device_.ledger.retire(*timeline_);
+  if (device.has_ended()) write_off(device);
 }
 
 bool StreamState::can_mark() {
-  return !capture_ && !detached_ && (!timeline_->external || native_capture().status == CaptureStatus::none);
+  return !capture_ && !is_out_of_reach() && (!is_exposed_ || native_capture().status == CaptureStatus::none);
 }
 
 void StreamState::mark() {
@@ -135,20 +118,6 @@ void StreamState::poll_markers() {
     if (!complete) device_.check(marker.event->query(complete));
     if (!complete) return;
     timeline_->complete(marker.count);
-  }
-}
-
-/// The last chance to touch a borrowed handle, and so the one destructor that calls the driver. Where no marker can be
-/// set, the stream counts as busy until the whole device has been waited for.
-void StreamState::detach() {
-  const std::lock_guard lock(mutex_);
-  detached_ = true;
-  device_.ledger.retire(*timeline_);
-  const CaptureInfo capture = native_capture();
-  if (capture.status == CaptureStatus::none) {
-    mark();
-  } else if (capture.status == CaptureStatus::active && capture == borrowed_in_) {
-    timeline_->complete(timeline_->submitted);  // All that the wrapper saw went into the caller's graph.
   }
 }
 

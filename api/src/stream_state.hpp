@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include <gantry/stream.hpp>
@@ -22,10 +23,13 @@ namespace gantry::detail {
 /// many of those are done. The ledger owns it.
 class StreamState : public std::enable_shared_from_this<StreamState> {
  public:
-  static Stream create(DeviceState& device, int priority);
-  static Stream borrow(DeviceState& device, void* handle);
+  static Stream create(DeviceState& device, const StreamOptions& options);
+  static Stream borrow(DeviceState& device, backend::Handle handle);
+  static Stream adopt(DeviceState& device, backend::Handle handle);
 
-  StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream);
+  /// Only a borrowed one has an identity.
+  StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream,
+              std::optional<StreamIdentity> identity = {});
 
   DeviceState& device() const noexcept { return device_; }
   Timeline& timeline() const noexcept { return *timeline_; }
@@ -57,7 +61,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   bool query();
   void synchronize(std::optional<WaitMode> mode = {});
-  void* expose_handle();
+  /// From now on, other code may put work on it.
+  backend::Handle expose(std::uint32_t part = 0);
 
   struct Ending {
     /// Unless the capture was into one.
@@ -91,8 +96,12 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   /// The owner is gone.
   void retire() noexcept;
   bool is_retired() const noexcept { return retired_; }
-  /// The stream was borrowed, and its handle is no longer ours to touch.
-  bool is_detached() const noexcept { return detached_; }
+  /// It was borrowed, and its handle is no longer ours to touch, or means another stream on this thread.
+  bool is_out_of_reach() const noexcept { return detached_ || is_of_other_thread(); }
+  void require_own_thread() const {
+    if (is_of_other_thread()) [[unlikely]]
+      refuse_other_thread();
+  }
 
  private:
   struct Marker {
@@ -100,7 +109,9 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     std::shared_ptr<backend::Event> event;
   };
 
-  static Stream enrol(std::shared_ptr<StreamState> state);
+  static Stream enrol(DeviceState& device, std::unique_ptr<backend::Stream> stream);
+  bool is_of_other_thread() const noexcept { return home_ != std::thread::id() && home_ != std::this_thread::get_id(); }
+  [[noreturn]] static void refuse_other_thread();
 
   // These need `mutex_`.
   template <class Call>
@@ -118,11 +129,16 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   void mark();
 
   void poll_markers();
+  /// For a new wrapper. Returns how many there have been before it.
+  unsigned attach();
   void detach();
+  void give_back() noexcept;
 
   DeviceState& device_;
   const std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   const std::unique_ptr<backend::Stream> stream_;
+  /// Set if it is that thread's default stream.
+  const std::thread::id home_;
 
   /// Held while the driver enqueues, which may block; so no destructor takes it, but a borrowed stream's.
   std::mutex mutex_;
@@ -133,8 +149,12 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   std::deque<Marker> markers_;
   std::atomic<std::uint64_t> marked_{0};
 
-  bool borrowed_ = false;
+  const std::optional<StreamIdentity> identity_;
+  // Of its latest wrapper.
   CaptureInfo borrowed_in_;
+  unsigned wrappers_ = 0;
+  /// Other code may capture on it, even once its owner is gone.
+  std::atomic<bool> is_exposed_{identity_.has_value()};
   std::atomic<bool> retired_{false};
   std::atomic<bool> detached_{false};
 };
@@ -143,6 +163,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 inline StreamState& usable(StreamState* state) {
   StreamState& stream = require(state, "stream");
   stream.device().require_healthy();
+  stream.require_own_thread();
   return stream;
 }
 

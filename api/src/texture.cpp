@@ -7,6 +7,7 @@
 #include <bit>
 #include <utility>
 
+#include "api/src/native.hpp"
 #include "api/src/side.hpp"
 #include "api/src/texture_state.hpp"
 
@@ -189,7 +190,8 @@ TextureArray Device::allocate_array(const TextureArrayOptions& options, Location
         return status;
       });
     }
-    return Access::make<TextureArray>(std::shared_ptr<TextureArrayState>(state.release(), &defer<TextureArrayState>));
+    return Access::make<TextureArray>(
+        std::shared_ptr<TextureArrayState>(state.release(), &detail::defer<TextureArrayState>));
   });
 }
 
@@ -243,5 +245,15 @@ Surface Device::create_surface(const TextureArray& array, std::uint32_t level, L
 }
 
 Device TextureBase::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
+
+std::uint64_t detail::native_of(const TextureArray& array, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const TextureArrayState& state = require(Access::state(array), "texture array");
+    if (asking.part >= state.options.levels)
+      fail(ErrorCode::invalid_argument, "the array has ", state.options.levels, " levels, and so no level ",
+           asking.part);
+    return handle_of(state.device, state.array.get(), asking);
+  });
+}
 
 }  // namespace gantry

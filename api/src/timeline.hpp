@@ -23,6 +23,7 @@ struct Timeline {
   std::atomic<bool> external{false};
 
   // Guarded by the ledger's lock.
+  /// Its owner is gone, but it is still in the ledger.
   bool retired = false;
   /// Device memory that waits for this stream alone, which may therefore reuse it at once.
   FreeList reusable;

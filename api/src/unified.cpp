@@ -24,7 +24,7 @@ void settle(DeviceState& device) {
 
 bool is_calm(const DeviceState& device) noexcept {
   const Guests::Guest* guest = device.guests.first();
-  while (guest != nullptr && guest->device.calm.holds()) guest = guest->next;
+  while (guest != nullptr && (guest->device.calm.holds() || guest->device.is_ending())) guest = guest->next;
   return guest == nullptr && device.calm.holds();
 }
 
@@ -50,7 +50,8 @@ backend::Residence residence_for(const DeviceState& device, const Residence& res
 backend::ManagedMemory* hints_for(DeviceState& device, const Range& memory, std::size_t bytes) {
   const std::optional<Pool> pool =
       (memory.device != nullptr ? *memory.device : device).ledger.pool_holding(address_of(memory.data));
-  return bytes != 0 && pool.value_or(Pool::unified) == Pool::unified ? device.driver->managed_memory() : nullptr;
+  const bool may_be_managed = !pool || pool == Pool::unified || pool == Pool::wrapped;
+  return bytes != 0 && may_be_managed ? device.driver->managed_memory() : nullptr;
 }
 
 }  // namespace
@@ -62,6 +63,8 @@ void detail::prepare_host_access(DeviceState* device, MemoryKind kind, bool wait
                                    : "the host cannot reach device memory; copy it, or allocate MemoryKind::unified"},
                 where);
   }
+  if (device->is_ending()) [[unlikely]]
+    enter(where, [&] { device->require_not_ended(); });
   if (wait && !is_calm(*device)) wait_for_host_access(*device, where);
 }
 

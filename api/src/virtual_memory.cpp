@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "api/src/box.hpp"
+#include "api/src/native.hpp"
 #include "api/src/reclaim.hpp"
 #include "base/arithmetic.hpp"
 
@@ -96,7 +97,7 @@ AddressRange Device::reserve_addresses(std::size_t bytes, Location where) const 
     const std::size_t size = rounded(state_, bytes, most_range_bytes);
     auto made = std::make_unique<AddressRangeState>(*state_, size);
     if (size != 0) with_room(*state_, [&] { return virtual_memory(state_).reserve(size, made->reservation); });
-    std::shared_ptr<AddressRangeState> range(made.release(), &defer<AddressRangeState>);
+    std::shared_ptr<AddressRangeState> range(made.release(), &detail::defer<AddressRangeState>);
     if (size != 0) state_->owners.add(range->reservation->address(), size, range);
     return Access::make<AddressRange>(std::move(range));
   });
@@ -175,6 +176,20 @@ View<std::byte> AddressRange::mapped_bytes(std::size_t offset, std::size_t count
     }
     const backend::Address start = range.reservation ? range.reservation->address() + offset : 0;
     return View<std::byte>(Device(&range.device), std::bit_cast<std::byte*>(start), count * size);
+  });
+}
+
+std::uint64_t detail::native_of(const PhysicalMemory& memory, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const PhysicalMemoryState& state = require(Access::state(memory), "physical memory");
+    return handle_of(state.device, state.pages.get(), asking);
+  });
+}
+
+std::uint64_t detail::native_of(const AddressRange& range, const Asking& asking) {
+  return enter(asking.where, [&] {
+    const AddressRangeState& state = require(Access::state(range), "address range");
+    return handle_of(state.device, state.reservation.get(), asking);
   });
 }
 

@@ -9,9 +9,12 @@
 
 #include <gantry/properties.hpp>
 
+#include "backends/contract/contexts.hpp"
+#include "backends/contract/external.hpp"
 #include "backends/contract/linker.hpp"
 #include "backends/contract/memory.hpp"
 #include "backends/contract/module.hpp"
+#include "backends/contract/native.hpp"
 #include "backends/contract/sharing.hpp"
 #include "backends/contract/status.hpp"
 #include "backends/contract/stream.hpp"
@@ -19,15 +22,6 @@
 #include "backends/contract/virtual_memory.hpp"
 
 namespace gantry::backend {
-
-/// Optional: `Feature::native_streams`.
-class NativeStreams : public Object {
- public:
-  /// Serialised with the stream's own calls.
-  virtual void* handle(Stream& stream) noexcept = 0;
-  /// Destroying the result leaves the handle untouched.
-  virtual Status borrow(void* handle, std::unique_ptr<Stream>& stream) noexcept = 0;
-};
 
 /// Optional: `Feature::native_attributes`. The numbers are the program's, unchecked.
 class NativeAttributes : public Object {
@@ -60,8 +54,8 @@ struct Capabilities {
   std::size_t largest_chunk_bytes = std::size_t{1} << 20U;
 };
 
-/// Thread-safe, and kept until the process ends. After a failure with `ErrorCode::device_fault`, the core starts
-/// nothing more on it.
+/// Thread-safe, and kept until the process ends, even once it is closed. After a failure with
+/// `ErrorCode::device_fault`, the core starts nothing more on it.
 class Device : public Object {
  public:
   virtual const Capabilities& capabilities() const noexcept = 0;
@@ -82,18 +76,27 @@ class Device : public Object {
   virtual Status synchronize() noexcept = 0;
   /// The process is exiting: stops the backend's threads, and leaves the driver safe to unload.
   virtual void shut_down() noexcept = 0;
+  /// Frees all that the device's objects have of the driver's, and lets go of the context. The core has waited for its
+  /// streams. From now on it only destroys those objects, and asks them what needs no driver.
+  virtual void close() noexcept = 0;
+  /// False once other code has reset the context. The core then only closes the device.
+  virtual bool is_intact() noexcept { return true; }
 
+  virtual ContextControl* context_control() noexcept { return nullptr; }
   virtual DriverPools* driver_pools() noexcept { return nullptr; }
   virtual EventSharing* event_sharing() noexcept { return nullptr; }
+  virtual ExternalMemory* external_memory() noexcept { return nullptr; }
   virtual HostRegistration* host_registration() noexcept { return nullptr; }
   virtual Linker* linker() noexcept { return nullptr; }
   virtual ManagedMemory* managed_memory() noexcept { return nullptr; }
   virtual MemorySharing* memory_sharing() noexcept { return nullptr; }
   virtual NativeAttributes* native_attributes() noexcept { return nullptr; }
-  virtual NativeStreams* native_streams() noexcept { return nullptr; }
+  virtual NativeObjects* native_objects() noexcept { return nullptr; }
   virtual Peers* peers() noexcept { return nullptr; }
+  virtual Semaphores* semaphores() noexcept { return nullptr; }
   virtual Textures* textures() noexcept { return nullptr; }
   virtual VirtualMemory* virtual_memory() noexcept { return nullptr; }
+  virtual VulkanObjects* vulkan_objects() noexcept { return nullptr; }
 };
 
 }  // namespace gantry::backend

@@ -11,6 +11,7 @@
 #include <gantry/jit.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/specialization.hpp>
 
 #include "backends/contract/status.hpp"
 
@@ -18,6 +19,9 @@ namespace gantry::backend {
 
 /// An address as kernels see it.
 using Address = std::uint64_t;
+
+/// One of the driver's own.
+using Handle = std::uint64_t;
 
 /// The core holds each backend object by one pointer, and destroys it only when no stream can still use it, outside
 /// host callbacks and captures. So a destructor may call the driver.
@@ -27,10 +31,16 @@ class Object {
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
+
+  /// For other code; 0 if there is none. Where there are several, the vendor's public header numbers them.
+  virtual Handle native_handle(std::uint32_t /*part*/) noexcept { return 0; }
+  /// Has an object that wraps other code's handle destroy that too. It may refuse, and then changes nothing.
+  virtual Status take_over() noexcept { return Status({ErrorCode::unsupported, "such a handle cannot be adopted"}); }
 };
 
 /// What a module says of a parameter's type, apart from a mangled name.
-enum class ParameterKind { unknown, pointer, signed_integer, unsigned_integer, unsigned_or_pointer, floating };
+/// A `buffer` is a pointer whose size the kernel sees too.
+enum class ParameterKind { unknown, pointer, buffer, signed_integer, unsigned_integer, unsigned_or_pointer, floating };
 
 struct Parameter {
   std::size_t size = 0;
@@ -81,7 +91,9 @@ struct Variable {
 
 class Module : public Object {
  public:
-  /// Empty without `Feature::kernel_reflection`.
+  /// False for one that tells nothing of its kernels, though the device has `Feature::kernel_reflection`.
+  virtual bool reflects() const noexcept { return true; }
+  /// Empty without that.
   virtual Status list_kernels(std::vector<std::string>& symbols) noexcept = 0;
   /// Loads the kernel fully, and refuses one that this device cannot run.
   virtual Status find_kernel(const std::string& symbol, std::unique_ptr<Kernel>& kernel) noexcept = 0;
@@ -101,6 +113,8 @@ struct Code {
   bool line_info = false;
   /// The defaults, without `Feature::jit_options`.
   JitOptions jit{};
+  /// For SPIR-V only.
+  std::vector<SpecializationConstant> constants{};
 };
 
 }  // namespace gantry::backend

@@ -10,6 +10,7 @@
 #include <gantry/error.hpp>
 #include <gantry/export.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/version.hpp>
 
 #include "backends/contract/cache.hpp"
 #include "backends/contract/device.hpp"
@@ -19,7 +20,7 @@
 namespace gantry::backend {
 
 /// Raised with every change to this folder, or to a public type that it uses. The core loads its own version only.
-constexpr std::uint32_t contract_version = 9;
+constexpr std::uint32_t contract_version = 10;
 
 class Compiler;
 
@@ -29,6 +30,9 @@ class Driver : public Object {
   /// At least one, in the backend's own order. Listing a device does not start it.
   virtual std::span<const DeviceProperties> devices() const noexcept = 0;
   virtual Status open(std::size_t index, std::unique_ptr<Device>& device) noexcept = 0;
+
+  virtual PrimaryContexts* primary_contexts() noexcept { return nullptr; }
+  virtual SeparateContexts* separate_contexts() noexcept { return nullptr; }
 };
 
 using LogFunction = void (*)(LogLevel level, std::string_view message) noexcept;
@@ -39,6 +43,11 @@ struct Plugin {
   std::uint32_t version;
   Status (*start_driver)(LogFunction log, Cache& cache, std::unique_ptr<Driver>& driver) noexcept;
   Status (*start_compiler)(Cache& cache, std::unique_ptr<Compiler>& compiler) noexcept;
+  // These two need no device, and may be null.
+  /// Sets the driver's and the runtime's, if it finds them.
+  void (*read_versions)(Cache& cache, Versions& versions) noexcept = nullptr;
+  /// All but the message. It fails if the library that knows the codes is missing.
+  Status (*describe)(Cache& cache, int code, bool of_runtime, ErrorDetails& details) noexcept = nullptr;
 };
 
 constexpr const char* entry_point = "gantry_backend_plugin";

@@ -30,6 +30,8 @@ struct Launch {
   bool cooperative = false;
   bool dependent = false;
   Dim3 cluster{};
+  /// For each parameter that is a `ParameterKind::buffer`, the bytes of its view.
+  const std::size_t* view_bytes = nullptr;
 
   bool has_cluster() const noexcept { return cluster != Dim3(); }
   bool is_plain() const noexcept { return !cooperative && !dependent && !has_cluster(); }

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string_view>
 #include <utility>
 
+#include "backends/contract/inventory.hpp"
+#include "backends/contract/module.hpp"
 #include "backends/contract/status.hpp"
 
 // The backend for a driver API shaped like CUDA's, written once over a `Vendor`. That traits type names the handle
@@ -14,8 +17,11 @@
 //   attributes                   the `Attributes` of its devices
 //   complete(properties, ...)    fills in what those leave out
 //   capabilities(properties)     all but the priorities, and the features that every such driver has
-//   open(device)                 its context
-//   describe(result)             the neutral code and the native result
+//   open(device), close(...)     take and let go of its primary context; the second also ends any other, by `Tenure`
+//   has_separate_contexts        whether it has `create(device, flags)` and `check_adoptable(device, context)`
+//   controls_contexts()          whether it has what backends/driver/contexts.hpp calls
+//   generation_of(context)       changes when a primary context is reset
+//   describe(result)             the neutral code, the native result and the driver's explanation
 //   Scope(context)               makes a context current, and restores the caller's
 //   NativeStream                 as `driver::NativeStream`
 //   polls_for_events             whether even a wait in the driver's own way must poll first
@@ -37,6 +43,11 @@
 //   create_surface(...)          of an array
 //   copy_texels(copy, ...)       enqueues it, given the array of each side or null
 //   check_borrowed(...)          refuses a stream of another context
+//   default_streams()            its handles for `backend::DefaultStream`, in that order
+//   identify(stream, number)     as `backend::NativeObjects::identify_stream`, of a stream that is not capturing
+//   pointer_attributes           its `PointerAttributes`
+//   external_memory(context)     null if it has none, as is `semaphores(context)`
+//   read_versions, describe_code as in `backend::Plugin`
 //   rate(architecture, ...)      as in `backend::Device`
 //   allow_shared(function, ...)  raises its limit of dynamic shared memory
 //   prefer_cache(function, ...)  as in `backend::Kernel`
@@ -45,6 +56,7 @@
 //   linker(context, ...)         null if it has none
 //   prints(code)                 whether a kernel of it may
 //   load(...)                    makes a module, whose kernels are `driver::Kernel`s; the properties outlive it
+//   wrap_module(...)             the same over a handle
 namespace gantry::driver {
 
 using backend::guarded;
@@ -71,12 +83,11 @@ void check(typename Vendor::Result result, std::string_view doing) {
 
 /// The neutral code of a result: that in the table, or what the numbering that both drivers share says of it.
 template <class Result, std::size_t count>
-ErrorCode neutral_code(const std::array<std::pair<Result, ErrorCode>, count>& table, Result result) {
+ErrorCode neutral_code(const std::array<std::pair<Result, ErrorCode>, count>& table, int result) {
   constexpr int first_of_capture = 900;
   constexpr int last_of_capture = 908;
-  if (const int number = result; number >= first_of_capture && number <= last_of_capture)
-    return ErrorCode::capture_failed;
-  const auto* found = std::ranges::find(table, result, &std::pair<Result, ErrorCode>::first);
+  if (result >= first_of_capture && result <= last_of_capture) return ErrorCode::capture_failed;
+  const auto* found = std::ranges::find(table, result, [](const auto& row) -> int { return row.first; });
   return found != table.end() ? found->second : ErrorCode::backend_failure;
 }
 
@@ -106,6 +117,49 @@ class Housekeeping {
   typename Vendor::Scope scope_;
   Relaxed<Vendor> relaxed_;
 };
+
+/// How a device has its context.
+enum class Tenure { primary, owned, borrowed };
+
+/// A context, and what Gantry has in it.
+template <class Vendor>
+struct Home {
+  operator typename Vendor::Context() const noexcept { return handle; }
+
+  typename Vendor::Context handle;
+  backend::Inventory* inventory;
+};
+
+/// Frees an object of the driver's, within a scope, as its owner or its context goes. It is the last member.
+template <class Vendor>
+class Owned {
+ public:
+  template <class Free>
+  void set(Home<Vendor> context, const Free& free) {
+    item_.hold(*context.inventory, [handle = context.handle, free] {
+      const Housekeeping<Vendor> scope(handle);
+      static_cast<void>(free());
+    });
+  }
+
+ private:
+  backend::Inventory::Item item_;
+};
+
+template <class Attribute>
+struct PointerAttributes {
+  Attribute device_pointer;
+  Attribute host_pointer;
+  Attribute is_managed;
+  Attribute ordinal;
+  Attribute range_start;
+  Attribute range_bytes;
+};
+
+template <class Native>
+backend::Handle as_handle(Native native) noexcept {
+  return std::bit_cast<backend::Handle>(native);
+}
 
 /// Whether the driver has all of these optional functions.
 template <class... Functions>

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "backends/contract/plugin.hpp"
@@ -31,20 +34,66 @@ class Driver final : public backend::Driver {
   std::span<const DeviceProperties> devices() const noexcept override { return devices_; }
 
   Status open(std::size_t index, std::unique_ptr<backend::Device>& device) noexcept override {
-    return guarded([&] {
-      const int handle = handles_[index];
+    return guarded([&] { device = make_device(index, Vendor::open(handles_[index]), Tenure::primary); });
+  }
+
+  backend::PrimaryContexts* primary_contexts() noexcept override {
+    return Vendor::controls_contexts() ? &primary_contexts_ : nullptr;
+  }
+
+  backend::SeparateContexts* separate_contexts() noexcept override {
+    if constexpr (Vendor::has_separate_contexts) return &separate_contexts_;
+    return nullptr;
+  }
+
+ private:
+  static constexpr auto& api = Vendor::api;
+
+  class SeparateContexts final : public backend::SeparateContexts {
+   public:
+    explicit SeparateContexts(const Driver& driver) : driver_(driver) {}
+
+    Status create_context(std::size_t index, const ContextOptions& options,
+                          std::unique_ptr<backend::Device>& device) noexcept override {
+      return guarded([&] {
+        device = driver_.make_device(index, Vendor::create(driver_.handles_[index], flags_of(options)), Tenure::owned);
+      });
+    }
+
+    Status wrap_context(backend::Handle handle, std::size_t& index,
+                        std::unique_ptr<backend::Device>& device) noexcept override {
+      return guarded([&] {
+        const auto context = std::bit_cast<typename Vendor::Context>(handle);
+        const std::vector<int>& handles = driver_.handles_;
+        index = static_cast<std::size_t>(std::ranges::find(handles, Vendor::device_of(context)) - handles.begin());
+        device = driver_.make_device(index, context, Tenure::borrowed);
+      });
+    }
+
+   private:
+    const Driver& driver_;
+  };
+
+  struct NoSeparateContexts {
+    explicit NoSeparateContexts(const Driver& /*driver*/) {}
+  };
+
+  std::unique_ptr<backend::Device> make_device(std::size_t index, typename Vendor::Context context,
+                                               Tenure tenure) const {
+    const int handle = handles_[index];
+    try {
       backend::Capabilities capabilities = Vendor::capabilities(devices_[index]);
       std::vector<Feature>& features = capabilities.features;
       features.insert(features.end(),
                       {Feature::double_precision, Feature::event_timing, Feature::kernel_loops, Feature::occupancy});
       if (api.launch_cooperative_kernel != nullptr && offers<Vendor>(handle, Vendor::attributes.cooperative_launch))
         features.push_back(Feature::cooperative_launch);
-      device = std::make_unique<Device<Vendor>>(handle, Vendor::open(handle), devices_[index], std::move(capabilities));
-    });
+      return std::make_unique<Device<Vendor>>(handle, context, tenure, devices_[index], std::move(capabilities));
+    } catch (...) {
+      Vendor::close(handle, context, tenure);
+      throw;
+    }
   }
-
- private:
-  static constexpr auto& api = Vendor::api;
 
   DeviceProperties describe(int device) const {
     const auto& names = Vendor::attributes;
@@ -73,6 +122,8 @@ class Driver final : public backend::Driver {
   std::string version_;
   std::vector<int> handles_;
   std::vector<DeviceProperties> devices_;
+  PrimaryContexts<Vendor> primary_contexts_{handles_};
+  std::conditional_t<Vendor::has_separate_contexts, SeparateContexts, NoSeparateContexts> separate_contexts_{*this};
 };
 
 /// `start_compiler` takes the cache, and throws a `Failure` if it cannot.
@@ -84,6 +135,10 @@ constexpr backend::Plugin plugin{
     },
     [](backend::Cache& cache, std::unique_ptr<backend::Compiler>& compiler) noexcept {
       return guarded([&] { compiler = start_compiler(cache); });
+    },
+    &Vendor::read_versions,
+    [](backend::Cache& cache, int code, bool of_runtime, ErrorDetails& details) noexcept {
+      return guarded([&] { details = Vendor::describe_code(cache, code, of_runtime); });
     },
 };
 

@@ -11,18 +11,21 @@ namespace gantry::driver {
 template <class Vendor>
 class Event final : public backend::Event {
  public:
-  Event(typename Vendor::Context context, bool timing) : context_(context) {
+  Event(Home<Vendor> context, bool timing) : context_(context) {
     const Housekeeping<Vendor> scope(context_);
     check<Vendor>(api.event_create(&handle_, timing ? 0 : Vendor::event_without_timing), "creating an event");
+    enrol();
   }
 
-  /// Takes over the handle.
-  Event(typename Vendor::Context context, typename Vendor::Event handle) noexcept
-      : context_(context), handle_(handle) {}
+  Event(Home<Vendor> context, typename Vendor::Event handle, bool is_owned)
+      : context_(context), handle_(handle), is_owned_(is_owned) {
+    enrol();
+  }
 
-  ~Event() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(api.event_destroy(handle_));
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(handle_); }
+  Status take_over() noexcept override {
+    is_owned_ = true;
+    return {};
   }
 
   typename Vendor::Event handle() const noexcept { return handle_; }
@@ -62,6 +65,13 @@ class Event final : public backend::Event {
  private:
   static constexpr auto& api = Vendor::api;
 
+  void enrol() {
+    owned_.set(context_, [this] {
+      if (is_owned_) static_cast<void>(api.event_destroy(handle_));
+      state_.forget(is_owned_);
+    });
+  }
+
   /// These drivers fix their own way of waiting when an event or a context is made, so any other way polls.
   static typename Vendor::Result wait(typename Vendor::Event event, WaitMode mode) noexcept {
     auto result = Vendor::success;
@@ -71,9 +81,11 @@ class Event final : public backend::Event {
     return result == Vendor::success ? api.event_synchronize(event) : result;
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   typename Vendor::Event handle_{};
   [[no_unique_address]] typename Vendor::NativeStream::EventState state_;
+  bool is_owned_ = true;
+  Owned<Vendor> owned_;
 };
 
 }  // namespace gantry::driver

@@ -24,13 +24,17 @@ class Graph final : public backend::Graph {
   using Shape = std::vector<std::pair<NodeKind, std::vector<std::size_t>>>;
 
   /// Ends the stream's capture.
-  Graph(typename Vendor::Context context, typename Vendor::NativeStream& stream) : context_(context) {
+  Graph(Home<Vendor> context, typename Vendor::NativeStream& stream) : context_(context) {
     check<Vendor>(stream.end_capture(handle_), "ending a capture");
+    own();
   }
 
-  ~Graph() override {
-    const Housekeeping<Vendor> scope(context_);
-    if (handle_ != nullptr) static_cast<void>(api.graph_destroy(handle_));
+  /// Borrows it.
+  Graph(Home<Vendor> context, Handle handle) : context_(context), handle_(handle) {}
+
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(handle_); }
+  Status take_over() noexcept override {
+    return guarded([&] { own(); });
   }
 
   Handle handle() const noexcept { return handle_; }
@@ -78,6 +82,10 @@ class Graph final : public backend::Graph {
  private:
   static constexpr auto& api = Vendor::api;
 
+  void own() {
+    owned_.set(context_, [this] { return handle_ != nullptr ? api.graph_destroy(handle_) : Vendor::success; });
+  }
+
   template <class List, class Owner>
   static std::vector<backend::Node> listed(const List& list, Owner owner) {
     std::size_t count = 0;
@@ -96,27 +104,25 @@ class Graph final : public backend::Graph {
             listed(Vendor::node_dependencies, std::bit_cast<Node>(node))};
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   Handle handle_{};
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class Executable final : public backend::Executable {
  public:
-  Executable(typename Vendor::Context context, const Graph<Vendor>& graph, const InstantiateOptions& options)
-      : context_(context) {
+  Executable(Home<Vendor> context, const Graph<Vendor>& graph, const InstantiateOptions& options) : context_(context) {
     if constexpr (!Vendor::orders_replays) last_launch_.emplace(context, false);
     const Housekeeping<Vendor> scope(context_);
     if constexpr (!Vendor::checks_updates) shape_ = graph.shape();
     const unsigned long long flags = (options.node_priorities ? Vendor::use_node_priorities : 0U) |
                                      (options.free_on_launch ? Vendor::free_on_launch : 0U);
     check<Vendor>(api.graph_instantiate(&handle_, graph.handle(), flags), "instantiating a graph");
+    owned_.set(context_, [this] { return api.graph_exec_destroy(handle_); });
   }
 
-  ~Executable() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(api.graph_exec_destroy(handle_));
-  }
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(handle_); }
 
   Status update(backend::Graph& graph) noexcept override {
     return guarded([&] {
@@ -179,13 +185,14 @@ class Executable final : public backend::Executable {
     return result == Vendor::success ? api.set_launch_node(handle_, node, &launch) : result;
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   typename Vendor::GraphExec handle_{};
   /// Only where the driver would let two launches overlap.
   std::optional<Event<Vendor>> last_launch_;
   // Only where the driver does not check an update before it begins.
   typename Graph<Vendor>::Shape shape_;
   bool is_spoilt_ = false;
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>

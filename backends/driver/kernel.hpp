@@ -21,9 +21,9 @@ class Kernel : public backend::Kernel {
   Kernel(typename Vendor::Context context, Function loaded, Function launchable, backend::KernelInfo declared,
          const DeviceProperties& device)
       : handle_(launchable),
+        loaded_(loaded),
         info_(std::move(declared)),
         context_(context),
-        loaded_(loaded),
         is_from_ptx_(device.compute_capability.major != 0) {
     const DeviceLimits& limits = device.limits;
     info_.max_block_threads = attribute(loaded, Vendor::function_max_threads);
@@ -37,6 +37,9 @@ class Kernel : public backend::Kernel {
 
   const backend::KernelInfo& info() const noexcept override { return info_; }
   Function handle() const noexcept { return handle_; }
+  /// Whether a launch depends on the current context.
+  bool needs_scope() const noexcept { return handle_ == loaded_; }
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(loaded_); }
 
   Status describe(KernelAttributes& attributes) noexcept override {
     return guarded([&] {
@@ -96,9 +99,9 @@ class Kernel : public backend::Kernel {
   }
 
   Function handle_;
+  Function loaded_;
   backend::KernelInfo info_;
   typename Vendor::Context context_;
-  Function loaded_;
   bool is_from_ptx_;
 };
 

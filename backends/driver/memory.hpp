@@ -13,7 +13,7 @@ namespace gantry::driver {
 template <class Vendor>
 class Memory final : public backend::Memory {
  public:
-  Memory(typename Vendor::Context context, backend::Placement placement, std::size_t bytes) : context_(context) {
+  Memory(Home<Vendor> context, backend::Placement placement, std::size_t bytes) : context_(context) {
     using enum backend::Placement;
     const Housekeeping<Vendor> scope(context_);
     if (placement == device) {
@@ -31,20 +31,17 @@ class Memory final : public backend::Memory {
       device_ = std::bit_cast<typename Vendor::Pointer>(host_);
       if (placement == write_combined) find_address();
     }
+    own();
   }
 
   /// Registers the program's own memory.
-  Memory(typename Vendor::Context context, std::span<std::byte> range)
+  Memory(Home<Vendor> context, std::span<std::byte> range)
       : context_(context), host_(range.data()), unpin_(api.unregister_host) {
     const Housekeeping<Vendor> scope(context_);
     check<Vendor>(api.register_host(host_, range.size(), Vendor::register_portable_and_mapped),
                   "registering host memory");
     find_address();
-  }
-
-  ~Memory() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(unpin_ != nullptr ? unpin_(host_) : api.free(device_));
+    own();
   }
 
   backend::Address address() const noexcept override { return std::bit_cast<backend::Address>(device_); }
@@ -53,36 +50,41 @@ class Memory final : public backend::Memory {
  private:
   static constexpr auto& api = Vendor::api;
 
+  void own() {
+    owned_.set(context_, [this] { return unpin_ != nullptr ? unpin_(host_) : api.free(device_); });
+  }
+
   void find_address() {
     const auto result = api.mapped_address(&device_, host_, 0);
     if (result != Vendor::success) static_cast<void>(unpin_(host_));
     check<Vendor>(result, "mapping host memory");
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   typename Vendor::Pointer device_{};
   void* host_ = nullptr;
   /// Null if the memory is freed by its device address.
   typename Vendor::Result (*unpin_)(void*) = nullptr;
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class HostRegistration final : public backend::HostRegistration {
  public:
-  explicit HostRegistration(typename Vendor::Context context) : context_(context) {}
+  explicit HostRegistration(Home<Vendor> context) : context_(context) {}
 
   Status pin(std::span<std::byte> range, std::unique_ptr<backend::Memory>& memory) noexcept override {
     return guarded([&] { memory = std::make_unique<Memory<Vendor>>(context_, range); });
   }
 
  private:
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
 };
 
 template <class Vendor>
 class ManagedMemory final : public backend::ManagedMemory {
  public:
-  explicit ManagedMemory(typename Vendor::Context context) : context_(context) {}
+  explicit ManagedMemory(Home<Vendor> context) : context_(context) {}
 
   Status advise(backend::Address start, std::size_t bytes, Advice advice,
                 backend::Residence residence) noexcept override {
@@ -125,7 +127,7 @@ class ManagedMemory final : public backend::ManagedMemory {
     return is_useless || result == Vendor::invalid_device ? Status() : std::move(status);
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
 };
 
 }  // namespace gantry::driver

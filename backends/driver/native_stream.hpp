@@ -19,7 +19,9 @@ class NativeStream {
  public:
   using Handle = typename Vendor::Stream;
   /// What an event keeps for `record`.
-  struct EventState {};
+  struct EventState {
+    void forget(bool /*is_destroyed*/) noexcept {}
+  };
 
   NativeStream(int priority, const Handle* borrowed)
       : handle_(borrowed != nullptr ? *borrowed : create_stream<Vendor>(priority)), is_borrowed_(borrowed != nullptr) {}
@@ -32,6 +34,8 @@ class NativeStream {
   Handle get() const noexcept { return handle_; }
   /// For other code. From now on it stays the same.
   Handle lend() noexcept { return handle_; }
+  /// Of a borrowed one.
+  void take_over() noexcept { is_borrowed_ = false; }
 
   typename Vendor::Result record(typename Vendor::Event event, EventState& /*state*/) noexcept {
     return Vendor::api.event_record(event, handle_);

@@ -27,7 +27,9 @@ class Peers final : public backend::Peers {
   Status set_access(int peer, bool enabled) noexcept override {
     return guarded([&] {
       const Housekeeping<Vendor> scope(context_);
+      // The peer is open, and so keeps it.
       const typename Vendor::Context other = Vendor::open(handle_of(peer));
+      Vendor::close(handle_of(peer), other, Tenure::primary);
       const std::lock_guard lock(mutex_);
       if (enabled) {
         const auto result = api.enable_peer(other, 0);

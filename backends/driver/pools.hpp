@@ -17,24 +17,38 @@ namespace gantry::driver {
 template <class Vendor>
 class NativePool {
  public:
-  NativePool(int device, typename Vendor::Context context, bool is_default)
-      : context_(context), is_default_(is_default) {
+  using Handle = typename Vendor::Pool;
+
+  /// Borrows the handle; if that is null, it makes a pool.
+  NativePool(int device, Home<Vendor> context, Handle handle)
+      : device_(device), context_(context), handle_(handle), is_owned_(handle == nullptr) {
     const Housekeeping<Vendor> scope(context_);
+    stream_ = create_stream<Vendor>(0);
+    owned_.set(context_, [this] {
+      static_cast<void>(api.stream_synchronize(stream_));
+      static_cast<void>(api.stream_destroy(stream_));
+      if (is_owned_ && handle_ != nullptr) static_cast<void>(api.pool_destroy(handle_));
+    });
     typename Vendor::PoolProperties properties{};
     properties.allocType = Vendor::allocation_pinned;
     properties.location = {Vendor::location_device, device};
-    stream_ = create_stream<Vendor>(0);
-    const auto result = is_default ? api.default_pool(&handle_, device) : api.pool_create(&handle_, &properties);
-    if (result != Vendor::success) static_cast<void>(api.stream_destroy(stream_));
-    check<Vendor>(result, "opening a pool of the driver's");
+    if (is_owned_) check<Vendor>(api.pool_create(&handle_, &properties), "opening a pool of the driver's");
   }
-  NativePool(const NativePool&) = delete;
-  NativePool& operator=(const NativePool&) = delete;
-  ~NativePool() {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(api.stream_synchronize(stream_));
-    static_cast<void>(api.stream_destroy(stream_));
-    if (!is_default_) static_cast<void>(api.pool_destroy(handle_));
+
+  static Handle default_of(int device, Home<Vendor> context) {
+    const Housekeeping<Vendor> scope(context);
+    Handle handle{};
+    check<Vendor>(api.default_pool(&handle, device), "opening a pool of the driver's");
+    return handle;
+  }
+
+  Handle handle() const noexcept { return handle_; }
+  Home<Vendor> context() const noexcept { return context_; }
+
+  void take_over() {
+    if (handle_ == default_of(device_, context_))
+      backend::fail(ErrorCode::invalid_argument, "the device's default pool cannot be adopted; borrow it");
+    is_owned_ = true;
   }
 
   typename Vendor::Pointer allocate(std::size_t bytes) const {
@@ -63,18 +77,21 @@ class NativePool {
  private:
   static constexpr auto& api = Vendor::api;
 
-  typename Vendor::Context context_;
-  bool is_default_;
+  int device_;
+  Home<Vendor> context_;
+  Handle handle_;
+  bool is_owned_;
   typename Vendor::Stream stream_{};
-  typename Vendor::Pool handle_{};
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class PooledMemory final : public backend::Memory {
  public:
   PooledMemory(std::shared_ptr<const NativePool<Vendor>> pool, std::size_t bytes)
-      : pool_(std::move(pool)), start_(pool_->allocate(bytes)) {}
-  ~PooledMemory() override { pool_->free(start_); }
+      : pool_(std::move(pool)), start_(pool_->allocate(bytes)) {
+    owned_.set(pool_->context(), [this] { pool_->free(start_); });
+  }
 
   backend::Address address() const noexcept override { return std::bit_cast<backend::Address>(start_); }
   std::byte* host_pointer() const noexcept override { return nullptr; }
@@ -82,13 +99,19 @@ class PooledMemory final : public backend::Memory {
  private:
   std::shared_ptr<const NativePool<Vendor>> pool_;
   typename Vendor::Pointer start_;
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class DriverPool final : public backend::DriverPool {
  public:
-  DriverPool(int device, typename Vendor::Context context, bool is_default)
-      : pool_(std::make_shared<NativePool<Vendor>>(device, context, is_default)) {}
+  DriverPool(int device, Home<Vendor> context, typename Vendor::Pool handle)
+      : pool_(std::make_shared<NativePool<Vendor>>(device, context, handle)) {}
+
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(pool_->handle()); }
+  Status take_over() noexcept override {
+    return guarded([&] { pool_->take_over(); });
+  }
 
   Status allocate(std::size_t bytes, std::unique_ptr<backend::Memory>& memory) noexcept override {
     return guarded([&] { memory = std::make_unique<PooledMemory<Vendor>>(pool_, bytes); });
@@ -117,7 +140,7 @@ class DriverPool final : public backend::DriverPool {
     return Vendor::pool_attributes[static_cast<std::size_t>(attribute)];
   }
 
-  std::shared_ptr<const NativePool<Vendor>> pool_;
+  std::shared_ptr<NativePool<Vendor>> pool_;
 };
 
 template <class Vendor>
@@ -130,15 +153,18 @@ class DriverPools final : public backend::DriverPools {
            offers<Vendor>(device, Vendor::attributes.memory_pools);
   }
 
-  DriverPools(int device, typename Vendor::Context context) : device_(device), context_(context) {}
+  DriverPools(int device, Home<Vendor> context) : device_(device), context_(context) {}
 
   Status open_pool(bool is_default, std::unique_ptr<backend::DriverPool>& pool) noexcept override {
-    return guarded([&] { pool = std::make_unique<DriverPool<Vendor>>(device_, context_, is_default); });
+    return guarded([&] {
+      const auto handle = is_default ? NativePool<Vendor>::default_of(device_, context_) : nullptr;
+      pool = std::make_unique<DriverPool<Vendor>>(device_, context_, handle);
+    });
   }
 
  private:
   int device_;
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
 };
 
 }  // namespace gantry::driver

@@ -14,24 +14,21 @@ namespace gantry::driver {
 template <class Vendor>
 class OpenedMemory final : public backend::Memory {
  public:
-  OpenedMemory(typename Vendor::Context context, const backend::Ticket& ticket) : context_(context) {
+  OpenedMemory(Home<Vendor> context, const backend::Ticket& ticket) : context_(context) {
     const Housekeeping<Vendor> scope(context_);
     check<Vendor>(Vendor::api.open_memory(&start_, std::bit_cast<typename Vendor::MemoryTicket>(ticket),
                                           Vendor::open_with_peer_access),
                   "opening memory, which the process that shared it must still have,");
-  }
-
-  ~OpenedMemory() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(Vendor::api.close_memory(start_));
+    owned_.set(context_, [this] { return Vendor::api.close_memory(start_); });
   }
 
   backend::Address address() const noexcept override { return std::bit_cast<backend::Address>(start_); }
   std::byte* host_pointer() const noexcept override { return nullptr; }
 
  private:
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   typename Vendor::Pointer start_{};
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
@@ -39,7 +36,7 @@ class MemorySharing final : public backend::MemorySharing {
  public:
   static bool is_offered() noexcept { return has_all(api.share_memory, api.open_memory, api.close_memory); }
 
-  explicit MemorySharing(typename Vendor::Context context) : context_(context) {}
+  explicit MemorySharing(Home<Vendor> context) : context_(context) {}
 
   Status allocate(std::size_t bytes, std::unique_ptr<backend::Memory>& memory,
                   backend::Ticket& ticket) noexcept override {
@@ -63,7 +60,7 @@ class MemorySharing final : public backend::MemorySharing {
  private:
   static constexpr auto& api = Vendor::api;
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
 };
 
 template <class Vendor>
@@ -71,7 +68,7 @@ class EventSharing final : public backend::EventSharing {
  public:
   static bool is_offered() noexcept { return has_all(api.share_event, api.open_event); }
 
-  explicit EventSharing(typename Vendor::Context context) : context_(context) {}
+  explicit EventSharing(Home<Vendor> context) : context_(context) {}
 
   Status create(std::unique_ptr<backend::Event>& event, backend::Ticket& ticket) noexcept override {
     return guarded([&] {
@@ -79,7 +76,7 @@ class EventSharing final : public backend::EventSharing {
       typename Vendor::Event handle{};
       check<Vendor>(api.event_create(&handle, Vendor::event_without_timing | Vendor::event_between_processes),
                     "creating an event");
-      auto made = std::make_unique<Event<Vendor>>(context_, handle);
+      auto made = std::make_unique<Event<Vendor>>(context_, handle, true);
       typename Vendor::EventTicket native{};
       check<Vendor>(api.share_event(&native, handle), "sharing an event");
       ticket = std::bit_cast<backend::Ticket>(native);
@@ -93,14 +90,14 @@ class EventSharing final : public backend::EventSharing {
       typename Vendor::Event handle{};
       check<Vendor>(api.open_event(&handle, std::bit_cast<typename Vendor::EventTicket>(ticket)),
                     "opening an event, which the process that shared it must still have,");
-      event = std::make_unique<Event<Vendor>>(context_, handle);
+      event = std::make_unique<Event<Vendor>>(context_, handle, true);
     });
   }
 
  private:
   static constexpr auto& api = Vendor::api;
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
 };
 
 }  // namespace gantry::driver

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +33,7 @@ CaptureInfo capture_of(typename Vendor::Stream stream) {
 /// An event of its own, since a capture leaves one unfit for any other use.
 template <class Vendor>
 struct CapturePoint final : backend::CapturePoint {
-  explicit CapturePoint(typename Vendor::Context context) : event(context, false) {}
+  explicit CapturePoint(Home<Vendor> context) : event(context, false) {}
 
   Event<Vendor> event;
 };
@@ -42,50 +41,58 @@ struct CapturePoint final : backend::CapturePoint {
 template <class Vendor>
 class Stream final : public backend::Stream {
  public:
-  using Context = typename Vendor::Context;
   using Handle = typename Vendor::Stream;
 
-  Stream(Context context, int priority, Printing<Vendor>& printing)
-      : context_(context), priority_(priority), printing_(&printing) {
+  /// Makes a stream, unless it is given one to borrow.
+  Stream(Home<Vendor> context, int priority, Printing<Vendor>& printing, const Handle* borrowed = nullptr)
+      : context_(context), priority_(priority), printing_(printing) {
     const Housekeeping<Vendor> scope(context_);
-    printing.add(native_.emplace(priority, nullptr));
+    std::construct_at(&native_, priority, borrowed);
+    owned_.set(context_, [this] {
+      printing_.remove(native());
+      std::destroy_at(&native_);
+    });
+    if (borrowed == nullptr) printing_.add(native());
   }
 
-  Stream(Context context, Handle borrowed) : context_(context) {
-    const Housekeeping<Vendor> scope(context_);
-    if (borrowed == Vendor::per_thread_stream()) {
-      backend::fail(ErrorCode::invalid_argument,
-                    "the per-thread default stream cannot be borrowed, since it is another stream on each thread");
-    }
-    Vendor::check_borrowed(context_, borrowed);
-    check<Vendor>(api.stream_get_priority(borrowed, &priority_), "reading a stream's priority");
-    native_.emplace(priority_, &borrowed);
-  }
-
-  ~Stream() override {
-    if (printing_ != nullptr) printing_->remove(native());
-    const Housekeeping<Vendor> scope(context_);
-    native_.reset();
-  }
+  ~Stream() override {}  // NOLINT(modernize-use-equals-default): the union would delete it.
 
   /// For the backend's own use, now: it may be another later.
   Handle handle() noexcept { return native().get(); }
 
-  Handle lend() noexcept {
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override {
     const Scope scope(context_);
-    return native().lend();
+    return as_handle(native().lend());
+  }
+
+  Status take_over() noexcept override {
+    return guarded([&] {
+      const Scope scope(context_);
+      if (std::ranges::count(Vendor::default_streams(), handle()) != 0)
+        backend::fail(ErrorCode::invalid_argument, "a default stream cannot be adopted; borrow it");
+      if (capture_of<Vendor>(handle()).status != CaptureStatus::none)
+        backend::fail(ErrorCode::invalid_argument, "a stream that is capturing cannot be adopted; borrow it");
+      own();
+    });
+  }
+
+  /// Of a borrowed one.
+  void own() {
+    printing_.add(native());
+    native().take_over();
   }
 
   int priority() const noexcept override { return priority_; }
 
   Status launch(const backend::Launch& launch) noexcept override {
-    if (!Vendor::needs_scope(handle()) && launch.is_plain()) [[likely]]
+    if (!Vendor::needs_scope(handle()) && !kernel_of(launch).needs_scope() && launch.is_plain()) [[likely]]
       return launch_plain(launch);
     const Scope scope(context_);
     if (Status refusal = Vendor::check_launch(launch, handle()); !refusal.ok()) return refusal;
     if constexpr (Vendor::has_launch_attributes) {
       if (launch.dependent || launch.has_cluster())
-        return status_of<Vendor>(Vendor::launch_with_attributes(function_of(launch), launch, handle()), "a launch");
+        return status_of<Vendor>(Vendor::launch_with_attributes(kernel_of(launch).handle(), launch, handle()),
+                                 "a launch");
     }
     return launch.cooperative ? launch_cooperative(launch) : launch_plain(launch);
   }
@@ -210,18 +217,17 @@ class Stream final : public backend::Stream {
   using Scope = typename Vendor::Scope;
   static constexpr auto& api = Vendor::api;
 
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-  typename Vendor::NativeStream& native() noexcept { return *native_; }
+  typename Vendor::NativeStream& native() noexcept { return native_; }
 
-  static auto function_of(const backend::Launch& launch) noexcept {
-    return static_cast<const Kernel<Vendor>&>(launch.kernel).handle();
+  static const Kernel<Vendor>& kernel_of(const backend::Launch& launch) noexcept {
+    return static_cast<const Kernel<Vendor>&>(launch.kernel);
   }
 
   template <class Function, class... Extra>
   auto launch_with(Function function, const backend::Launch& launch, Extra... extra) noexcept {
     const Dim3& grid = launch.grid;
     const Dim3& block = launch.block;
-    return function(function_of(launch), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+    return function(kernel_of(launch).handle(), grid.x, grid.y, grid.z, block.x, block.y, block.z,
                     static_cast<unsigned>(launch.shared_bytes), handle(), const_cast<void**>(launch.arguments),
                     extra...);
   }
@@ -234,13 +240,15 @@ class Stream final : public backend::Stream {
     return status_of<Vendor>(launch_with(api.launch_cooperative_kernel, launch), "a cooperative launch");
   }
 
-  Context context_;
-  /// Empty only while it is made and destroyed, which must be within a scope.
-  std::optional<typename Vendor::NativeStream> native_;
-  int priority_ = 0;
-  /// Null if the stream is borrowed.
-  Printing<Vendor>* printing_ = nullptr;
+  Home<Vendor> context_;
+  /// Made and destroyed within a scope. If the context has gone first, it must never be destroyed.
+  union {
+    typename Vendor::NativeStream native_;
+  };
+  int priority_;
+  Printing<Vendor>& printing_;
   Graph<Vendor>* capturing_into_ = nullptr;
+  Owned<Vendor> owned_;
 };
 
 }  // namespace gantry::driver

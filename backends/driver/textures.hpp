@@ -28,7 +28,7 @@ class TextureArray final : public backend::TextureArray {
  public:
   using Handle = typename Vendor::Array;
 
-  TextureArray(typename Vendor::Context context, const TextureArrayOptions& options)
+  TextureArray(Home<Vendor> context, const TextureArrayOptions& options)
       : context_(context), format_(options.format), levels_(options.levels) {
     constexpr unsigned layered = 1;
     constexpr unsigned writable = 2;
@@ -47,7 +47,12 @@ class TextureArray final : public backend::TextureArray {
                                       : api.mipmap_create(&mipmap_, &description, options.levels);
     for (unsigned i = 0; i < options.levels && mipmap_ != nullptr && result == Vendor::success; ++i)
       result = api.mipmap_level(&levels_[i], mipmap_, i);
-    if (result == Vendor::success) return;
+    if (result == Vendor::success) {
+      owned_.set(context_, [this] {
+        return mipmap_ != nullptr ? api.mipmap_destroy(mipmap_) : api.array_destroy(levels_.front());
+      });
+      return;
+    }
     ErrorDetails failure = failure_of<Vendor>(result, "creating a texture array");
     if (result == Vendor::invalid_value) {
       failure.code = ErrorCode::limit_exceeded;
@@ -57,11 +62,7 @@ class TextureArray final : public backend::TextureArray {
     throw backend::Failure(std::move(failure));
   }
 
-  ~TextureArray() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(mipmap_ != nullptr ? api.mipmap_destroy(mipmap_) : api.array_destroy(levels_.front()));
-  }
-
+  backend::Handle native_handle(std::uint32_t part) noexcept override { return as_handle(levels_[part]); }
   const TextureFormat& format() const noexcept { return format_; }
   std::size_t levels() const noexcept { return levels_.size(); }
   Handle level(std::uint32_t index) const noexcept { return levels_[index]; }
@@ -80,11 +81,12 @@ class TextureArray final : public backend::TextureArray {
  private:
   static constexpr auto& api = Vendor::api;
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   TextureFormat format_;
   /// Null if there is one level.
   decltype(typename Vendor::Resource().res.mipmap.hMipmappedArray) mipmap_ = nullptr;
   std::vector<Handle> levels_;
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor, class Handle, auto destroy>
@@ -92,27 +94,24 @@ class Texture final : public backend::Texture {
  public:
   /// Calls `create(&handle)`.
   template <class Create>
-  Texture(typename Vendor::Context context, const char* doing, const Create& create) : context_(context) {
+  Texture(Home<Vendor> context, const char* doing, const Create& create) : context_(context) {
     const Housekeeping<Vendor> scope(context_);
     check<Vendor>(create(&handle_), doing);
-  }
-
-  ~Texture() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>((Vendor::api.*destroy)(handle_));
+    owned_.set(context_, [this] { return (Vendor::api.*destroy)(handle_); });
   }
 
   std::uint64_t handle() const noexcept override { return std::bit_cast<std::uint64_t>(handle_); }
 
  private:
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   Handle handle_{};
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class Textures final : public backend::Textures {
  public:
-  Textures(typename Vendor::Context context, const TextureLimits& limits) : context_(context), limits_(limits) {}
+  Textures(Home<Vendor> context, const TextureLimits& limits) : context_(context), limits_(limits) {}
 
   static bool is_offered() noexcept {
     return has_all(api.array_create, api.array_destroy, api.mipmap_create, api.mipmap_level, api.mipmap_destroy,
@@ -210,7 +209,7 @@ class Textures final : public backend::Textures {
         [&](auto* handle) { return api.texture_create(handle, &resource, &sampling, nullptr); });
   }
 
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   TextureLimits limits_;
 };
 

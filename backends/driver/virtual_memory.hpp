@@ -21,39 +21,36 @@ typename Vendor::PagesProperties pages_on(int device) noexcept {
 template <class Vendor>
 class Pages final : public backend::Pages {
  public:
-  Pages(int device, typename Vendor::Context context, std::size_t bytes) : context_(context) {
+  Pages(int device, Home<Vendor> context, std::size_t bytes) : context_(context) {
     const Housekeeping<Vendor> scope(context_);
     const auto properties = pages_on<Vendor>(device);
     check<Vendor>(Vendor::api.pages_create(&handle_, bytes, &properties, 0), "allocating physical memory");
+    owned_.set(context_, [this] { return Vendor::api.pages_release(handle_); });
   }
 
-  ~Pages() override {
-    const Housekeeping<Vendor> scope(context_);
-    static_cast<void>(Vendor::api.pages_release(handle_));
-  }
-
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(handle_); }
   typename Vendor::Pages handle() const noexcept { return handle_; }
 
  private:
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   typename Vendor::Pages handle_{};
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
 class Reservation final : public backend::Reservation {
  public:
-  Reservation(int device, typename Vendor::Context context, std::size_t bytes, std::size_t granularity)
+  Reservation(int device, Home<Vendor> context, std::size_t bytes, std::size_t granularity)
       : device_(device), context_(context), bytes_(bytes) {
     const Housekeeping<Vendor> scope(context_);
     check<Vendor>(api.reserve(&start_, bytes, granularity, {}, 0), "reserving addresses");
+    owned_.set(context_, [this] {
+      for (const auto& [offset, mapped] : mappings_) static_cast<void>(api.unmap(at(offset), mapped));
+      return api.unreserve(start_, bytes_);
+    });
   }
 
-  ~Reservation() override {
-    const Housekeeping<Vendor> scope(context_);
-    for (const auto& [offset, bytes] : mappings_) static_cast<void>(api.unmap(at(offset), bytes));
-    static_cast<void>(api.unreserve(start_, bytes_));
-  }
-
+  backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(start_); }
   backend::Address address() const noexcept override { return std::bit_cast<backend::Address>(start_); }
 
   Status map(std::size_t offset, std::size_t bytes, backend::Pages& pages, bool read_only) noexcept override {
@@ -84,11 +81,12 @@ class Reservation final : public backend::Reservation {
   Pointer at(std::size_t offset) const noexcept { return std::bit_cast<Pointer>(address() + offset); }
 
   int device_;
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   std::size_t bytes_;
   Pointer start_{};
   /// Sizes by offset.
   std::map<std::size_t, std::size_t> mappings_;
+  Owned<Vendor> owned_;
 };
 
 template <class Vendor>
@@ -107,7 +105,7 @@ class VirtualMemory final : public backend::VirtualMemory {
     return status_of<Vendor>(result, "asking for a feature").ok() ? bytes : 0;
   }
 
-  VirtualMemory(int device, typename Vendor::Context context, std::size_t granularity)
+  VirtualMemory(int device, Home<Vendor> context, std::size_t granularity)
       : device_(device), context_(context), granularity_(granularity) {}
 
   std::size_t granularity() const noexcept override { return granularity_; }
@@ -123,7 +121,7 @@ class VirtualMemory final : public backend::VirtualMemory {
 
  private:
   int device_;
-  typename Vendor::Context context_;
+  Home<Vendor> context_;
   std::size_t granularity_;
 };
 

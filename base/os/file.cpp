@@ -1,5 +1,6 @@
 #include "base/os/file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@ namespace gantry::os {
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
+
+Descriptor duplicate(int number) noexcept { return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, 0)); }
 
 std::optional<std::string> read_all(const Descriptor& file) {
   struct stat status{};

@@ -94,6 +94,15 @@ void complete(DeviceProperties& properties, int device) {
   if (properties.name.empty()) properties.name = "AMD " + properties.architecture;
 }
 
+// Destroying a stream waits for it, so a later one with the same handle differs only in these.
+hipError_t identify(hipStream_t stream, std::uint64_t& number) noexcept {
+  std::array<int, 2> device_and_priority{};
+  hipError_t result = Vendor::api.stream_get_device(stream, device_and_priority.data());
+  if (result == hipSuccess) result = Vendor::api.stream_get_priority(stream, &device_and_priority[1]);
+  number = std::bit_cast<std::uint64_t>(device_and_priority);
+  return result;
+}
+
 // On Linux, ROCm has no mipmaps, and gives every axis the address mode of the first.
 std::optional<TextureLimits> texture_limits(int device, std::vector<Feature>& /*features*/) {
   // Before 6.1, a copy of texels takes any address for the start of its allocation.

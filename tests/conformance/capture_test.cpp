@@ -1,14 +1,10 @@
 // Captures over several threads and streams, and beside other code's work on the native stream.
 
-#include <dlfcn.h>
-
 #include <future>
 #include <stdexcept>
 
-#include <gantry/cuda.hpp>
-#include <gantry/hip.hpp>
-
 #include "tests/conformance/graphs.hpp"
+#include "tests/interop/raw_driver.hpp"
 
 using namespace test;
 using gantry::CaptureInfo;
@@ -24,18 +20,10 @@ auto on_another_thread(const Body& body) {
   return std::async(std::launch::async, body).get();
 }
 
-/// Calls the driver as a library would. CUDA's and HIP's functions differ only in their names.
-class Library {
+/// The calls that a library makes on a stream.
+class Library : RawDriver {
  public:
-  explicit Library(StreamRef stream)
-      : is_amds_(runs_amds_code(stream.device())),
-        stream_(stream.device().backend() == "cuda" ? static_cast<void*>(gantry::cuda::native_handle(stream))
-                                                    : static_cast<void*>(gantry::hip::native_handle(stream))) {
-    for (const char* name : {"libamdhip64.so.5", "libamdhip64.so.6", "libamdhip64.so.7"}) {
-      if (driver_ == nullptr) driver_ = dlopen(is_amds_ ? name : "libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    }
-    if (!is_amds_) find<void*, void**>("cuStreamGetCtx")(stream_, &context_);
-  }
+  explicit Library(StreamRef stream) : RawDriver(stream.device()), stream_(handle_of(stream)) {}
 
   bool fill(void* to, unsigned value, std::size_t words) const {
     return call("cuMemsetD32Async", "hipMemsetD32Async", to, value, words, stream_);
@@ -53,29 +41,17 @@ class Library {
   }
 
  private:
-  template <class... Arguments>
-  auto find(const char* name) const -> int (*)(Arguments...) {
-    return reinterpret_cast<int (*)(Arguments...)>(dlsym(driver_, name));
+  static void* handle_of(StreamRef stream) {
+    const gantry::Device device = stream.device();
+    return HANDLE_OF(stream).value;
   }
 
-  template <class... Arguments>
-  bool call(const char* nvidias, const char* amds, Arguments... arguments) const {
-    if (is_amds_) return find<Arguments...>(amds)(arguments...) == 0;
-    find<void*>("cuCtxPushCurrent_v2")(context_);
-    const int result = find<Arguments...>(nvidias)(arguments...);
-    find<void**>("cuCtxPopCurrent_v2")(nullptr);
-    return result == 0;
-  }
-
-  bool is_amds_;
   void* stream_;
-  void* driver_ = nullptr;
-  void* context_ = nullptr;
 };
 
 struct Native : Graphs {
-  bool lacks_native_streams() const {
-    return lacks(Feature::native_streams, [&] { gantry::cuda::native_handle(stream); });
+  bool lacks_native_objects() const {
+    return lacks(Feature::native_objects, [&] { gantry::cuda::native_handle(stream); });
   }
 };
 
@@ -233,7 +209,7 @@ GRAPH_TEST("trying to capture gives nothing for a capture error, and throws any 
 }
 
 NATIVE_TEST("a library's work on the native stream is captured") {
-  if (lacks_native_streams()) return;
+  if (lacks_native_objects()) return;
   const Graph graph = device.capture([&](StreamRef captured) {
     const Library library(captured);
     enqueue_step(captured, 1);
@@ -248,7 +224,7 @@ NATIVE_TEST("a library's work on the native stream is captured") {
 }
 
 NATIVE_TEST("a library's wait invalidates a capture, after which the stream is usable") {
-  if (lacks_native_streams()) return;
+  if (lacks_native_objects()) return;
   const Library library(stream);
   const auto invalidate = [&](StreamRef captured) {
     enqueue_step(captured);
@@ -276,7 +252,7 @@ NATIVE_TEST("a library's wait invalidates a capture, after which the stream is u
 }
 
 NATIVE_TEST("the mode says which threads may allocate behind a capture's back") {
-  if (lacks_native_streams()) return;
+  if (lacks_native_objects()) return;
   const auto [mode, here, elsewhere] = GENERATE(table<CaptureMode, bool, bool>({{CaptureMode::per_thread, false, true},
                                                                                 {CaptureMode::relaxed, true, true},
                                                                                 {CaptureMode::global, false, false}}));
@@ -292,7 +268,7 @@ NATIVE_TEST("the mode says which threads may allocate behind a capture's back") 
 }
 
 NATIVE_TEST("a graph in which a library leaves memory allocated can free that at each launch") {
-  if (lacks_native_streams()) return;
+  if (lacks_native_objects()) return;
   const Library library(stream);
   void* memory = nullptr;
   const Graph graph = stream.capture([&](StreamRef captured) {

@@ -1,20 +1,9 @@
 // Gantry beside a program's own calls to the CUDA driver.
 
-#include <cuda.h>
-#include <dlfcn.h>
-
 #include <thread>
 #include <utility>
 
-#include <gantry/cuda.hpp>
-
-#include "tests/support/fixture.hpp"
-#include "tests/support/session.hpp"
-
-// cuda.h renames many functions to their current versions, so the name is expanded before it is quoted.
-#define QUOTED(name) #name
-#define RAW(name) reinterpret_cast<decltype(&(name))>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), QUOTED(name)))
-#define REQUIRE_RAW(name, ...) REQUIRE(RAW(name)(__VA_ARGS__) == CUDA_SUCCESS)
+#include "tests/interop/raw_cuda.hpp"
 
 using namespace test;
 using gantry::cuda::borrow_stream;
@@ -26,36 +15,6 @@ CUcontext current_context() {
   RAW(cuCtxGetCurrent)(&context);
   return context;
 }
-
-CUdeviceptr address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
-
-/// Makes the primary context current, and has a stream of its own in it, as a CUDA program would.
-struct Neighbour : Fixture {
-  bool lacks_cuda() {
-    if (lacks(Feature::native_streams, [&] { borrow_stream(device, nullptr); })) return true;
-    if (device.backend() != "cuda") {
-      refused(unsupported, [&] { borrow_stream(device, nullptr); }, "the cuda backend");
-      skip(device.id() + " has no CUDA streams");
-      return true;
-    }
-    REQUIRE_RAW(cuDeviceGet, &ordinal, device.index());
-    REQUIRE_RAW(cuDevicePrimaryCtxRetain, &primary, ordinal);
-    REQUIRE_RAW(cuCtxSetCurrent, primary);
-    REQUIRE_RAW(cuStreamCreateWithPriority, &raw, CU_STREAM_NON_BLOCKING, -1);
-    return false;
-  }
-
-  ~Neighbour() override {
-    if (primary == nullptr) return;
-    if (raw != nullptr) RAW(cuStreamDestroy)(raw);
-    RAW(cuCtxSetCurrent)(nullptr);
-    RAW(cuDevicePrimaryCtxRelease)(ordinal);
-  }
-
-  CUdevice ordinal = 0;
-  CUcontext primary = nullptr;
-  CUstream raw = nullptr;
-};
 
 /// A delay on a raw stream that Gantry knows nothing of.
 void delay(CUstream stream) {
@@ -85,14 +44,10 @@ bool uses_everything(gantry::Device device) {
 
 CUDA_TEST("the caller's current context is left as it was, be it none or another") {
   if (lacks_cuda()) return;
-  CUcontext other = nullptr;
-  const auto create = reinterpret_cast<CUresult (*)(CUcontext*, unsigned, CUdevice)>(
-      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxCreate_v2"));
-  REQUIRE(create(&other, 0, ordinal) == CUDA_SUCCESS);
+  CUcontext other = create_raw_context();
   CUstream of_other = nullptr;
   REQUIRE_RAW(cuStreamCreate, &of_other, CU_STREAM_NON_BLOCKING);
-  refused(invalid_argument, [&] { borrow_stream(device, of_other); }, "primary context");
-  refused(invalid_argument, [&] { borrow_stream(device, CU_STREAM_PER_THREAD); }, "per-thread");
+  refused(invalid_argument, [&] { borrow_stream(device, of_other); }, "this device's context");
   REQUIRE_RAW(cuCtxPopCurrent, &other);
 
   for (CUcontext context : {other, CUcontext{}, primary}) {
@@ -264,6 +219,8 @@ CUDA_TEST("an older driver than NVRTC works, and a function that it lacks turns 
   CHECK(without("cuLaunchCooperativeKernel").says("right; PTX refused; lacks: cooperative_launch\n"));
   CHECK(without("cuStreamBeginCaptureToGraph").says("right; PTX refused; lacks: capture_into_graph\n"));
   CHECK(without("cuTexObjectCreate").says("right; PTX refused; lacks: address_mode_per_axis mipmaps textures\n"));
+  CHECK(without("cuImportExternalSemaphore").says("right; PTX refused; lacks: external_semaphores\n"));
+  CHECK(without("cuLogsRegisterCallback").says("right; PTX refused; lacks:\n"));
   const Outcome unreflective = without("cuKernelGetParamInfo");
   CHECK((unreflective.says("right; PTX refused; lacks: kernel_reflection\n") && unreflective.says("is not checked")));
   CHECK(without("cuLibraryLoadData").says("libcuda.so.1 lacks cuLibraryLoadData"));

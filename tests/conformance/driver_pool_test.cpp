@@ -108,5 +108,6 @@ DEVICE_TEST("the driver's own attributes of a device and of a pointer can be rea
   refused(invalid_argument, [&] { of_device(is_cuda, 30000); }, "attribute 30000");
   refused(invalid_argument, [&] { of_pointer(is_cuda, buffer.data(), 30000); }, "attribute 30000");
   refused(unsupported, [&] { of_device(!is_cuda, 1); }, "<gantry/" + device.backend() + ".hpp>");
-  refused(unsupported, [&] { of_pointer(!is_cuda, buffer.data(), range_size); }, "native_attributes");
+  refused(
+      unsupported, [&] { of_pointer(!is_cuda, buffer.data(), range_size); }, "<gantry/" + device.backend() + ".hpp>");
 }

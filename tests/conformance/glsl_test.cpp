@@ -118,7 +118,11 @@ GLSL_TEST("a graph is recorded once, with a barrier at each end and between depe
 GLSL_TEST("a shader that the device cannot run is refused at look-up") {
   if (lacks_glsl()) return;
   const auto look_up = [&](const char* body) { return [&, body] { compile(body).kernel<void()>("main"); }; };
-  refused(unsupported, look_up("layout(binding = 0) buffer B { uint x; }; void main() { x = 1; }"), "descriptors");
+  refused(
+      unsupported,
+      look_up(
+          "layout(binding = 0, r32f) uniform image2D picture; void main() { imageStore(picture, ivec2(0), vec4(1)); }"),
+      "picture");
   refused(invalid_module, look_up("layout(constant_id = 1000) const float size = 1; void main() {}"), "must be a uint");
   const auto extended = [&] {
     device.compile(

@@ -77,7 +77,7 @@ DEVICE_TEST("the host's access element by element calls the backend only after n
   CHECK((sum == 2000 && fault_control().calls == calls));
 
   // Other code's work on a lent stream is not counted, so there every access must ask.
-  if (!faulty.supports(Feature::native_streams)) return;
+  if (!faulty.supports(Feature::native_objects)) return;
   gantry::cuda::native_handle(own);
   for (std::size_t i = 0; i < 3; ++i) {
     const long before = fault_control().calls;

@@ -88,15 +88,16 @@ DEVICE_TEST("a trap in a kernel is a fault of the device", "[process]") {
 }
 
 DEVICE_TEST("a vendor's handles are given and taken by its own backend alone", "[process]") {
+  const char* const reason = device.supports(Feature::native_objects) ? "needs a device of the" : "native_objects";
   if (device.backend() != "cuda") {
-    refused(unsupported, [&] { gantry::cuda::native_handle(stream); }, "native_streams");
-    refused(unsupported, [&] { gantry::cuda::borrow_stream(device, nullptr); }, "native_streams");
+    refused(unsupported, [&] { gantry::cuda::native_handle(stream); }, reason);
+    refused(unsupported, [&] { gantry::cuda::borrow_stream(device, nullptr); }, reason);
   } else {
     CHECK(gantry::cuda::native_handle(stream) != nullptr);
   }
   if (device.backend() != "hip") {
-    refused(unsupported, [&] { gantry::hip::native_handle(stream); }, "native_streams");
-    refused(unsupported, [&] { gantry::hip::borrow_stream(device, nullptr); }, "native_streams");
+    refused(unsupported, [&] { gantry::hip::native_handle(stream); }, reason);
+    refused(unsupported, [&] { gantry::hip::borrow_stream(device, nullptr); }, reason);
     return;
   }
   // A lent stream's work is in order with the borrower's, and the null stream can be borrowed.

@@ -117,7 +117,8 @@ DEVICE_TEST("a callback that uses Gantry gets an error, which is logged, and the
   CHECK(stream.download(stream.upload(noise(10))) == noise(10));
   const auto logged = take_log();
   REQUIRE(logged.size() == 1);
-  CHECK(logged[0].find("a host callback may destroy Gantry's objects, but not use them") != std::string::npos);
+  CHECK(logged[0].find("a host callback or a deferred clean-up may destroy Gantry's objects, but not use them") !=
+        std::string::npos);
 }
 
 DEVICE_TEST("several threads share one stream", "[stream]") {

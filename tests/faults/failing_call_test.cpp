@@ -78,11 +78,8 @@ class Scenario {
     step([&] { return second.allocate<std::byte>(3 * mebibyte); });
     step([&] { second.copy(head, pinned); });
     step([&] { second.add_callback([this] { ++callbacks_; }); });
-    if (device_.supports(Feature::native_streams)) {
-      const Stream borrowed =
-          step([&] { return gantry::cuda::borrow_stream(device_, gantry::cuda::native_handle(second)); });
-      step([&] { borrowed.synchronize(); });
-    }
+    if (device_.supports(Feature::native_objects)) wrap_handles(second, end, graph);
+    share_with_other_apis(second);
     step([&] { return second.query(); });
     second = {};
     step([&] { return end.query(); });
@@ -199,6 +196,27 @@ class Scenario {
     step([&] { pool.trim(); });
   }
 
+  void wrap_handles(StreamRef stream, const gantry::Event& event, const gantry::Graph& graph) {
+    using namespace gantry::cuda;
+    const Stream borrowed = step([&] { return borrow_stream(device_, native_handle(stream)); });
+    const gantry::Event same = step([&] { return borrow_event(device_, native_handle(event)); });
+    step([&] { borrowed.wait(same); });
+    step([&] { borrowed.synchronize(); });
+    step([&] { return borrow_graph(device_, native_handle(graph)); });
+    step([&] { return device_.create_stream({.blocking = true}); });
+  }
+
+  void share_with_other_apis(StreamRef stream) {
+    if (!device_.supports(Feature::semaphores)) return;
+    const gantry::Semaphore semaphore = step([&] { return device_.create_semaphore(); });
+    step([&] { stream.signal(semaphore, 1); });
+    step([&] { stream.wait(semaphore, 1); });
+    if (!device_.supports(Feature::external_memory)) return;
+    auto buffer = step([&] { return device_.upload(noise(3), {.shareable = true}); });
+    const auto imported = step([&] { return gantry::import_memory(device_, buffer); });
+    CHECK(step([&] { return stream.download(imported); }) == noise(3));
+  }
+
   void link() {
     const gantry::Linked linked = step(
         [&] { return device_.link({{.path = data("link/caller.gantry")}, {.path = data("link/callee.gantry")}}); });
@@ -266,7 +284,8 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
     const bool creates = call == "allocate" || call == "load" || call == "find_kernel" || call == "instantiate" ||
                          call == "create_stream" || call == "pin" || call == "create" || call == "link" ||
                          call == "map" || call == "open_pool" || call == "reserve" || call == "create_array" ||
-                         call == "create_surface" || call.starts_with("sample_");
+                         call == "create_surface" || call == "create_semaphore" || call == "import_memory" ||
+                         call.starts_with("sample_");
     REQUIRE((code != out_of_memory ? reports == 1 : reports <= (creates ? 0 : 1)));
     for (const std::string& message : logged) CHECK(message.find(call + " failed (INJECTED") != std::string::npos);
     for (const gantry::Error& error : attempt.errors) {
@@ -301,6 +320,9 @@ DEVICE_TEST("whichever backend call fails, the error is clear, nothing leaks, an
                                       {"sample_buffer", Feature::textures},
                                       {"create_surface", Feature::textures},
                                       {"copy_texels", Feature::textures},
+                                      {"wrap_event", Feature::native_objects},
+                                      {"signal", Feature::semaphores},
+                                      {"await", Feature::semaphores},
                                       {"open_pool", Feature::driver_pools}}) {
     CHECK(survives(1, call) == faulty.supports(feature));
   }

@@ -36,6 +36,9 @@ struct Wrapping : Interface {
   explicit Wrapping(Own<Interface> wrapped) : inner(std::move(wrapped)) { ++gantry_fault_control.live_objects; }
   ~Wrapping() override { --gantry_fault_control.live_objects; }
 
+  backend::Handle native_handle(std::uint32_t part) noexcept override { return inner->native_handle(part); }
+  Status take_over() noexcept override { return PASS(take_over); }
+
   Own<Interface> inner;
 };
 
@@ -91,6 +94,7 @@ struct Kernel : Wrapping<backend::Kernel> {
 
 struct Module : Wrapping<backend::Module> {
   using Wrapping::Wrapping;
+  bool reflects() const noexcept override { return inner->reflects(); }
   Status list_kernels(std::vector<std::string>& symbols) noexcept override { return PASS(list_kernels, symbols); }
   Status find_kernel(const std::string& symbol, Own<backend::Kernel>& kernel) noexcept override {
     return PASS_MAKING(Kernel, kernel, find_kernel, symbol, kernel);
@@ -134,7 +138,7 @@ struct Stream : Wrapping<backend::Stream> {
   int priority() const noexcept override { return inner->priority(); }
   Status launch(const backend::Launch& given) noexcept override {
     return PASS(launch, {unwrap(given.kernel), given.grid, given.block, given.shared_bytes, given.arguments,
-                         given.cooperative, given.dependent, given.cluster});
+                         given.cooperative, given.dependent, given.cluster, given.view_bytes});
   }
   Status copy(const backend::Copy& given) noexcept override { return PASS(copy, given); }
   Status fill(const backend::Fill& given) noexcept override { return PASS(fill, given); }

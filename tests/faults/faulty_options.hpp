@@ -5,14 +5,6 @@
 // Wrappers for a device's optional interfaces.
 namespace faulty {
 
-struct NativeStreams : Optional<backend::NativeStreams> {
-  using Optional::Optional;
-  void* handle(backend::Stream& stream) noexcept override { return inner->handle(unwrap(stream)); }
-  Status borrow(void* handle, Own<backend::Stream>& stream) noexcept override {
-    return PASS_MAKING(Stream, stream, borrow, handle, stream);
-  }
-};
-
 struct HostRegistration : Optional<backend::HostRegistration> {
   using Optional::Optional;
   Status pin(std::span<std::byte> range, Own<backend::Memory>& memory) noexcept override {

@@ -6,7 +6,7 @@
 #include "backends/contract/plugin.hpp"
 #include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
-#include "tests/faults/faulty_options.hpp"
+#include "tests/faults/faulty_interop.hpp"
 
 extern "C" {
 test::FaultControl gantry_fault_control;
@@ -35,6 +35,10 @@ struct Device : backend::Device {
   }
   Status synchronize() noexcept override { return PASS(synchronize); }
   void shut_down() noexcept override { inner->shut_down(); }
+  /// Its twin may still be in use.
+  void close() noexcept override {}
+  backend::ExternalMemory* external_memory() noexcept override { return external.offered(); }
+  backend::Semaphores* semaphores() noexcept override { return timelines.offered(); }
   backend::DriverPools* driver_pools() noexcept override { return pools.offered(); }
   backend::EventSharing* event_sharing() noexcept override { return events.offered(); }
   backend::HostRegistration* host_registration() noexcept override { return registration.offered(); }
@@ -42,7 +46,7 @@ struct Device : backend::Device {
   backend::ManagedMemory* managed_memory() noexcept override { return managed.offered(); }
   backend::MemorySharing* memory_sharing() noexcept override { return sharing.offered(); }
   backend::NativeAttributes* native_attributes() noexcept override { return attributes.offered(); }
-  backend::NativeStreams* native_streams() noexcept override { return native.offered(); }
+  backend::NativeObjects* native_objects() noexcept override { return native.offered(); }
   backend::Textures* textures() noexcept override { return sampling.offered(); }
   backend::VirtualMemory* virtual_memory() noexcept override { return mapping.offered(); }
   backend::Peers* peers() noexcept override { return &twins; }
@@ -56,7 +60,9 @@ struct Device : backend::Device {
   ManagedMemory managed{inner->managed_memory()};
   MemorySharing sharing{inner->memory_sharing()};
   NativeAttributes attributes{inner->native_attributes()};
-  NativeStreams native{inner->native_streams()};
+  NativeObjects native{inner->native_objects()};
+  ExternalMemory external{inner->external_memory()};
+  Semaphores timelines{inner->semaphores()};
   Textures sampling{inner->textures()};
   VirtualMemory mapping{inner->virtual_memory()};
 };

@@ -14,8 +14,9 @@ if("cuda" IN_LIST GANTRY_BACKENDS AND EXISTS "${cuda_12}/lib/libcudart_static.a"
 
   set(folder lib/gantry-tests/hip-on-nvidia)
   set(hip "${PROJECT_SOURCE_DIR}/hip")
-  gantry_add_plugin(hip_on_nvidia ${folder}/gantry "${hip}/graphs.cpp" "${hip}/module.cpp" "${hip}/native_stream.cpp"
-                    "${hip}/plugin.cpp" "${hip}/textures.cpp" "${hip}/vendor.cpp" nvidia/platform.cpp)
+  gantry_add_plugin(hip_on_nvidia ${folder}/gantry "${hip}/contexts.cpp" "${hip}/graphs.cpp" "${hip}/module.cpp"
+                    "${hip}/native_stream.cpp" "${hip}/plugin.cpp" "${hip}/textures.cpp" "${hip}/vendor.cpp"
+                    nvidia/platform.cpp)
   target_link_libraries(gantry_hip_on_nvidia PRIVATE gantry_nvidia_platform gantry_nvrtc)
   set_target_properties(gantry_hip_on_nvidia PROPERTIES OUTPUT_NAME gantry-hip SKIP_BUILD_RPATH ON)
   gantry_add_raw_hip(gantry_raw_hip_on_nvidia ${folder}/gantry-bench gantry_nvidia_platform)

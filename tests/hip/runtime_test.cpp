@@ -183,10 +183,27 @@ AMD_TEST("a HIP stream is borrowed on its own device only, and is no CUDA stream
   const Stream borrowed = hip::borrow_stream(device, handle);
   CHECK(hip::native_handle(borrowed) == handle);
   refused(ErrorCode::invalid_argument, [&] { hip::borrow_stream(open("hip:1"), handle); }, "of hip:0");
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  refused(ErrorCode::invalid_argument, [&] { hip::borrow_stream(device, hipStreamPerThread); }, "per-thread");
   refused(ErrorCode::unsupported, [&] { cuda::native_handle(stream); }, "<gantry/hip.hpp>");
   refused(ErrorCode::unsupported, [&] { cuda::borrow_stream(device, nullptr); }, "<gantry/hip.hpp>");
+}
+
+AMD_TEST("an adopted stream is destroyed, and a borrowed event never points to one that has been") {
+  device.reclaim();
+  const std::ptrdiff_t before = fake::live_streams();
+  hipStream_t handle = nullptr;
+  REQUIRE(hipStreamCreateWithPriority(&handle, 0, 0) == hipSuccess);
+  hip::adopt_stream(device, handle);
+  device.reclaim();
+  CHECK(fake::live_streams() == before);
+
+  hipEvent_t event = nullptr;
+  REQUIRE(hipEventCreateWithFlags(&event, 0) == hipSuccess);
+  device.create_stream().record(hip::borrow_event(device, event));
+  device.reclaim();
+  device.create_stream();
+  device.reclaim();
+  CHECK(hipEventQuery(event) == hipSuccess);
+  hip::adopt_event(device, event);
 }
 
 AMD_TEST("HIP copies a box slice by slice, and fills rows of wide values by doubling") {

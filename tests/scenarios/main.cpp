@@ -13,6 +13,7 @@
 #include <gantry/gantry.hpp>
 
 #include "tests/faults/control.hpp"
+#include "tests/scenarios/contexts.hpp"
 #include "tests/scenarios/partner.hpp"
 #include "tests/support/kernels.hpp"
 
@@ -283,7 +284,8 @@ void features() {
     const bool is_too_new =
         (feature == gantry::Feature::cluster_launch || feature == gantry::Feature::dependent_launch) &&
         device.properties().compute_capability.major < 9;
-    if (!device.supports(feature) && !is_too_new) std::cout << ' ' << name(feature);
+    const bool is_vulkans = feature == gantry::Feature::semaphores;
+    if (!device.supports(feature) && !is_too_new && !is_vulkans) std::cout << ' ' << name(feature);
   }
   std::cout << '\n';
 }
@@ -296,6 +298,8 @@ int main(int argc, char** argv) try {
                                                     {"exit_while_busy", exit_while_busy},
                                                     {"exit_while_held", exit_while_held},
                                                     {"fork", use_after_fork},
+                                                    {"primary_context", primary_context},
+                                                    {"foreign_reset", foreign_reset},
                                                     {"pool", pool},
                                                     {"default_memory", default_memory},
                                                     {"fault", fault},

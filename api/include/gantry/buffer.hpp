@@ -115,6 +115,8 @@ Range range_of(T& range) noexcept {
     return {range.data(), range.size(), T::on_host, range.device().state_, &range.shape()};
   } else if constexpr (DeviceRange<T>) {
     return {range.data(), range.size(), false, range.device().state_};
+  } else if constexpr (std::is_same_v<std::remove_const_t<T>, PinnedBuffer<ValueOf<T>>>) {
+    return {range.data(), range.size(), true, nullptr, nullptr, range.device().state_};
   } else {
     return {std::data(range), std::size(range), true, nullptr};
   }

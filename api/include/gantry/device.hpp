@@ -3,11 +3,13 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <gantry/capture.hpp>
@@ -24,6 +26,7 @@
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
 #include <gantry/sharing.hpp>
+#include <gantry/specialization.hpp>
 #include <gantry/texture_options.hpp>
 
 namespace gantry {
@@ -39,6 +42,7 @@ class Event;
 class Graph;
 class Module;
 class PhysicalMemory;
+class Semaphore;
 class Stream;
 class StreamRef;
 class Surface;
@@ -49,6 +53,19 @@ class TextureRegion;
 struct StreamOptions {
   /// Clamped to `Device::priority_range`, so that one program suits every device.
   int priority = 0;
+  /// It and the legacy default stream wait for each other. Needs `Feature::native_objects`.
+  bool blocking = false;
+};
+
+struct SemaphoreOptions {
+  std::uint64_t initial_value = 0;
+  /// For `import_semaphore`. Needs `Feature::external_semaphores`.
+  bool shareable = false;
+};
+
+struct CleanupOptions {
+  /// It may wait for the device, as `cudaFree` does. So it runs only in `Device::reclaim`, or when memory runs out.
+  bool blocking = false;
 };
 
 struct EventOptions {
@@ -84,6 +101,8 @@ struct ModuleOptions {
   /// Lets kernels launch kernels: the code is compiled as relocatable, and linked with the toolkit's device runtime as
   /// it is loaded. Needs `Feature::dynamic_parallelism`.
   bool dynamic_parallelism = false;
+  /// For GLSL and SPIR-V. One that sets an axis of the block fixes that axis.
+  std::vector<SpecializationConstant> constants{};
 };
 
 /// Source, PTX, relocatable machine code, a bundle of those, an object or a library. One of the first three is set.
@@ -102,7 +121,8 @@ struct Linked {
   std::string log{};
 };
 
-/// A handle to a device. The device stays open until the process ends, so its objects may outlive every handle.
+/// A handle to a device. The device stays open until the process or its context ends, so its objects may outlive every
+/// handle.
 class GANTRY_API Device {
  public:
   Device() noexcept = default;
@@ -124,9 +144,11 @@ class GANTRY_API Device {
   PriorityRange priority_range() const;
   MemoryInfo memory_info(Location where = Location::current()) const;
 
-  /// The stream never waits for another by itself, nor for the default stream of CUDA or HIP.
+  /// By default, the stream never waits for another by itself, nor for the default stream of CUDA or HIP.
   Stream create_stream(const StreamOptions& options = {}, Location where = Location::current()) const;
   Event create_event(const EventOptions& options = {}, Location where = Location::current()) const;
+  /// Needs `Feature::semaphores`.
+  Semaphore create_semaphore(const SemaphoreOptions& options = {}, Location where = Location::current()) const;
 
   /// Ready on every stream.
   template <class T>
@@ -267,6 +289,20 @@ class GANTRY_API Device {
   /// The same for one pool, and only until it reserves no more than `reserved_bytes`.
   void trim(MemoryKind kind, std::size_t reserved_bytes = 0, Location where = Location::current()) const;
 
+  /// Runs `cleanup` once the device's streams have passed the work that they have now: inside some later call that
+  /// waits, creates or allocates, on that thread, with this context current. It may call the driver, and destroy
+  /// Gantry's objects but not use them. An exception from it is logged. It is skipped if the context is destroyed or
+  /// reset, or the process exits, before that. This call neither waits nor fails, so a destructor or a callback may
+  /// make it.
+  template <std::invocable Cleanup>
+  void defer(Cleanup cleanup, const CleanupOptions& options = {}) const {
+    defer_untyped(
+        std::make_shared<Cleanup>(std::move(cleanup)), [](void* kept) { (*static_cast<Cleanup*>(kept))(); }, options);
+  }
+  /// Waits for the device's streams, runs every deferred clean-up, and trims. During another thread's capture, those
+  /// that are `blocking` stay.
+  void reclaim(Location where = Location::current()) const;
+
  private:
   friend struct detail::Access;
   template <detail::AnyRange T>
@@ -286,13 +322,15 @@ class GANTRY_API Device {
   Texture sample_buffer(const detail::Elements& elements, const TextureFormat& format, const TextureOptions& options,
                         Location where) const;
   void fill_and_wait(const detail::Range& to, std::span<const std::byte> value, Location where) const;
+  void defer_untyped(std::shared_ptr<void> cleanup, void (*invoke)(void*), const CleanupOptions& options) const;
 
   detail::DeviceState* state_ = nullptr;
 };
 
 /// Opens the device that `selector` names, as "backend" or "backend:index"; without one, the device that
 /// `GANTRY_BACKEND` names; without that, the best present: CUDA, HIP, hardware Vulkan (discrete first), software
-/// Vulkan. A named backend that cannot start is an error. Opening a device again gives an equal handle.
+/// Vulkan. A named backend that cannot start is an error. Opening a device again gives an equal handle, unless its
+/// primary context has been released or reset.
 GANTRY_API Device open(std::string_view selector = {}, Location where = Location::current());
 
 /// What a program needs of a device.

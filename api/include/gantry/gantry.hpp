@@ -21,9 +21,12 @@
 #include <gantry/pitched.hpp>
 #include <gantry/policies.hpp>
 #include <gantry/properties.hpp>
+#include <gantry/semaphore.hpp>
 #include <gantry/sharing.hpp>
+#include <gantry/specialization.hpp>
 #include <gantry/stream.hpp>
 #include <gantry/texture.hpp>
 #include <gantry/texture_options.hpp>
 #include <gantry/unified.hpp>
+#include <gantry/version.hpp>
 #include <gantry/virtual_memory.hpp>

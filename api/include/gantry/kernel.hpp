@@ -127,7 +127,9 @@ class KernelArgument {
 
   template <detail::OnDevice Memory>
   KernelArgument(Memory&& memory)  // NOLINT(bugprone-forwarding-reference-overload): the concept rules that out.
-      : KernelArgument(memory.data(), detail::range_of(memory).device) {}
+      : KernelArgument(memory.data(), detail::range_of(memory).device) {
+    state_.view_bytes = detail::reach_of(memory);
+  }
 
   KernelArgument(const Texture& texture) : KernelArgument(texture.handle()) {
     state_.texture = shared_state_of(texture);
@@ -151,17 +153,16 @@ class KernelArgument {
       : KernelArgument(detail::parameter_type<T*>(), static_cast<const void*>(&pointer), device) {}
 
   KernelArgument(const detail::ParameterType& type, const void* value, detail::DeviceState* device)
-      : state_{type,
-               {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
-               device,
-               false,
-               std::nullopt} {}
+      : state_{type,   {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
+               device, 0,
+               false,  std::nullopt} {}
 
   struct {
     detail::ParameterType type;
     /// A string, since it holds a scalar or a pointer without allocating.
     std::string bytes;
     detail::DeviceState* device;
+    std::size_t view_bytes;
     bool is_raw;
     std::optional<detail::SharedTexture> texture;
   } state_;

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <new>
@@ -28,6 +29,7 @@
 #include <gantry/module.hpp>
 #include <gantry/pitched.hpp>
 #include <gantry/policies.hpp>
+#include <gantry/semaphore.hpp>
 #include <gantry/texture.hpp>
 #include <gantry/unified.hpp>
 
@@ -159,11 +161,12 @@ class GANTRY_API StreamRef {
               std::type_identity_t<detail::Argument<Parameters>>... arguments) const {
     const std::array<void*, sizeof...(Parameters)> values{static_cast<void*>(std::addressof(arguments.value))...};
     const std::array<detail::DeviceState*, sizeof...(Parameters)> devices{arguments.device...};
+    const std::array<std::size_t, sizeof...(Parameters)> view_bytes{arguments.view_bytes...};
     if constexpr ((detail::is_handle<Parameters> || ...)) {
       const std::array<const detail::SharedTexture*, sizeof...(Parameters)> textures{detail::texture_of(arguments)...};
-      launch_untyped(kernel, config, values.data(), devices, textures.data());
+      launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), textures.data());
     } else {
-      launch_untyped(kernel, config, values.data(), devices, nullptr);
+      launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), nullptr);
     }
   }
 
@@ -192,6 +195,14 @@ class GANTRY_API StreamRef {
   /// event again does not change what this stream waits for. With `Feature::peer_access`, the event may be of any
   /// device of the backend.
   void wait(const Event& event, Location where = Location::current()) const;
+
+  /// Raises the semaphore to `value` once the work enqueued so far is done. It must be below that by then. Neither this
+  /// nor the next can be captured.
+  void signal(const Semaphore& semaphore, std::uint64_t value, Location where = Location::current()) const;
+  /// Holds back later work until the semaphore is at least `value`. Enqueue the signal before this stream's queue is
+  /// full, and before any call that may wait for the whole device, such as loading a module or running out of memory.
+  void wait(const Semaphore& semaphore, std::uint64_t value, const SemaphoreWait& options = {},
+            Location where = Location::current()) const;
 
   /// Whether all work enqueued so far is done. Does not wait.
   [[nodiscard]] bool query(Location where = Location::current()) const;
@@ -260,7 +271,7 @@ class GANTRY_API StreamRef {
   void retain_range(const detail::Range& range, Location where) const;
   void fill_untyped(const detail::Range& to, std::span<const std::byte> value, Location where) const;
   void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                      std::span<detail::DeviceState* const> devices,
+                      std::span<detail::DeviceState* const> devices, const std::size_t* view_bytes,
                       const detail::SharedTexture* const* textures) const;
   void copy_texels(const detail::Elements& elements, const TextureRegion& region, bool to_array, Location where) const;
   void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;

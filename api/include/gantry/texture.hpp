@@ -113,6 +113,7 @@ struct HandleArgument {
   HandleArgument(const Object& object) noexcept : texture(&shared_state_of(object)), value(object.handle()) {}
 
   static constexpr DeviceState* device = nullptr;
+  static constexpr std::size_t view_bytes = 0;
   const SharedTexture* texture = nullptr;
   Handle value;
 };

@@ -15,7 +15,7 @@ using Location = std::source_location;
 
 enum class ErrorCode {
   invalid_argument,    ///< The request is wrong on any device.
-  invalid_state,       ///< The call is not allowed here: in a host callback, after fork, during exit.
+  invalid_state,       ///< The call is not allowed here: in a host callback, after fork or exit, in an ended context.
   unavailable,         ///< The backend, device or compiler cannot start.
   unsupported,         ///< This device lacks the feature.
   limit_exceeded,      ///< The request is larger than this device or kernel allows.

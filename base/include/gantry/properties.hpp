@@ -20,6 +20,7 @@ enum class Feature {
   capture_into_graph,         ///< `Graph::capture`.
   cluster_launch,             ///< `LaunchConfig::cluster`. NVIDIA's GPUs have it from compute capability 9.0.
   concurrent_unified_access,  ///< The host may use unified memory while kernels run.
+  context_control,            ///< Primary and current contexts, and their limits; see <gantry/context.hpp>.
   cooperative_launch,         ///< `LaunchConfig::cooperative`: all blocks are resident at once.
   dependent_launch,           ///< `LaunchConfig::dependent`. NVIDIA's GPUs have it from compute capability 9.0.
   double_precision,           ///< Kernels may compute with `double`.
@@ -27,6 +28,8 @@ enum class Feature {
   dynamic_parallelism,        ///< `ModuleOptions::dynamic_parallelism`: kernels may launch kernels.
   event_sharing,              ///< `EventOptions::shareable`.
   event_timing,               ///< `Event::elapsed_since`.
+  external_memory,            ///< `import_memory`.
+  external_semaphores,        ///< `import_semaphore`, and `SemaphoreOptions::shareable`.
   host_registration,          ///< `Device::register_host`.
   jit_options,                ///< `JitOptions`.
   kernel_loops,               ///< Kernels may loop. Off on a driver that was caught ending long loops early.
@@ -36,13 +39,15 @@ enum class Feature {
   memory_sharing,     ///< `AllocationOptions::shareable`.
   mipmaps,            ///< `TextureArrayOptions::levels`.
   native_attributes,  ///< The vendor's header has the driver's attributes of devices and pointers.
-  native_streams,     ///< Streams can be borrowed from, and lent to, other code.
+  native_objects,     ///< Other code's streams, events, modules, graphs and memory; default and blocking streams.
   occupancy,          ///< `Kernel::active_blocks` and `Kernel::occupancy`.
   /// The backend's devices use each other's events, and pinned and unified memory. `Device::can_access` tells of the
   /// rest.
   peer_access,
-  textures,        ///< `TextureArray`, `Texture` and `Surface`.
-  virtual_memory,  ///< `AddressRange` and `PhysicalMemory`.
+  semaphores,         ///< `Device::create_semaphore`.
+  separate_contexts,  ///< `create_context`.
+  textures,           ///< `TextureArray`, `Texture` and `Surface`.
+  virtual_memory,     ///< `AddressRange` and `PhysicalMemory`.
 };
 
 /// What a module can be made from.

@@ -127,6 +127,13 @@ std::vector<Signature> load(hipModule_t& module, const backend::Code& code, cons
   return kernels;
 }
 
+hipError_t identify(hipStream_t stream, std::uint64_t& number) noexcept {
+  unsigned long long id = 0;
+  const CUresult result = cuStreamGetId(stream, &id);
+  number = id;
+  return hipCUResultTohipError(result);
+}
+
 std::unique_ptr<backend::Linker> linker(int /*device*/) { return nullptr; }
 
 bool prints(const backend::Code& code) noexcept { return cuda::prints(code); }

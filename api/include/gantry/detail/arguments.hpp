@@ -109,12 +109,27 @@ struct Argument {
   }
 
   static constexpr DeviceState* device = nullptr;
+  static constexpr std::size_t view_bytes = 0;
   T value;
 };
 
 template <class From, class To>
 concept PointsTo = (std::is_void_v<To> || std::same_as<std::remove_cv_t<From>, std::remove_cv_t<To>>) &&
                    std::convertible_to<From*, To*>;
+
+/// From the first byte to past the last.
+template <OnDevice Memory>
+std::size_t reach_of(const Memory& memory) noexcept {
+  if constexpr (PitchedRange<Memory>) {
+    if (memory.size() == 0) return 0;
+    const Extent& extent = memory.extent();
+    const Pitches& pitches = memory.pitches();
+    return (extent.depth - 1) * pitches.slice_bytes + (extent.height - 1) * pitches.row_bytes +
+           extent.width * sizeof(*memory.data());
+  } else {
+    return memory.size() * sizeof(*memory.data());
+  }
+}
 
 /// Never a bare pointer, which might be the host's.
 template <class T>
@@ -123,9 +138,11 @@ struct Argument<T*> {
 
   template <OnDevice Memory>
     requires PointsTo<ElementOf<Memory>, T>
-  Argument(Memory&& memory) noexcept : device(range_of(memory).device), value(memory.data()) {}
+  Argument(Memory&& memory) noexcept
+      : device(range_of(memory).device), view_bytes(reach_of(memory)), value(memory.data()) {}
 
   DeviceState* device = nullptr;
+  std::size_t view_bytes = 0;
   T* value = nullptr;
 };
 

@@ -21,6 +21,7 @@ struct GraphState;
 struct KernelState;
 struct ModuleState;
 struct PhysicalMemoryState;
+struct SemaphoreState;
 class StreamState;
 struct TextureArrayState;
 struct TextureState;
@@ -43,9 +44,11 @@ struct Texels {
 /// Hands an object back, to be destroyed once no stream can use it.
 struct GANTRY_API Release {
   void operator()(Block* block) const noexcept;
+  void operator()(DeviceState* context) const noexcept;
   void operator()(DriverPoolState* pool) const noexcept;
   void operator()(EventState* event) const noexcept;
   void operator()(PhysicalMemoryState* memory) const noexcept;
+  void operator()(SemaphoreState* semaphore) const noexcept;
   void operator()(StreamState* stream) const noexcept;
 };
 

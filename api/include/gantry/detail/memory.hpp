@@ -52,6 +52,8 @@ struct Range {
   DeviceState* device;
   /// Null if the elements are one run.
   const Shape* shape = nullptr;
+  /// Of a pinned buffer, whose memory goes with that device's context.
+  const DeviceState* pinned_by = nullptr;
 };
 
 [[noreturn]] GANTRY_API void throw_bad_subspan(std::size_t offset, std::size_t count, std::size_t size, Location where);

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "tests/faults/faulty_options.hpp"
+
+// Wrappers for the interfaces that face other code.
+namespace faulty {
+
+using backend::Handle;
+
+struct NativeObjects : Optional<backend::NativeObjects> {
+  using Optional::Optional;
+  Handle handle_of(backend::DefaultStream which) const noexcept override { return inner->handle_of(which); }
+  Status identify_stream(Handle handle, std::uint64_t& number) noexcept override {
+    return PASS(identify_stream, handle, number);
+  }
+  Status create_blocking_stream(int priority, Own<backend::Stream>& stream) noexcept override {
+    return PASS_MAKING(Stream, stream, create_blocking_stream, priority, stream);
+  }
+  Status wrap_stream(Handle handle, Own<backend::Stream>& stream) noexcept override {
+    return PASS_MAKING(Stream, stream, wrap_stream, handle, stream);
+  }
+  Status wrap_event(Handle handle, Own<backend::Event>& event) noexcept override {
+    return PASS_MAKING(Event, event, wrap_event, handle, event);
+  }
+  Status wrap_module(Handle handle, Own<backend::Module>& module) noexcept override {
+    return PASS_MAKING(Module, module, wrap_module, handle, module);
+  }
+  Status wrap_graph(Handle handle, Own<backend::Graph>& graph) noexcept override {
+    return PASS_MAKING(Graph, graph, wrap_graph, handle, graph);
+  }
+  Status wrap_pool(Handle handle, Own<backend::DriverPool>& pool) noexcept override {
+    return PASS_MAKING(DriverPool, pool, wrap_pool, handle, pool);
+  }
+  Status wrap_memory(backend::Address start, std::size_t bytes, Own<backend::Memory>& memory,
+                     backend::Placement& placement) noexcept override {
+    return PASS_MAKING(Memory, memory, wrap_memory, start, bytes, memory, placement);
+  }
+};
+
+struct ExternalMemory : Optional<backend::ExternalMemory> {
+  using Optional::Optional;
+  Status import_memory(const MemoryFile& file, std::size_t bytes, Own<backend::Memory>& memory) noexcept override {
+    return PASS_MAKING(Memory, memory, import_memory, file, bytes, memory);
+  }
+  Status export_memory(backend::Memory& memory, MemoryFile& file) noexcept override {
+    return PASS(export_memory, unwrap(memory), file);
+  }
+};
+
+struct Semaphores : Optional<backend::Semaphores> {
+  using Optional::Optional;
+  using Semaphore = Wrapping<backend::Semaphore>;
+  Status create_semaphore(std::uint64_t value, bool shareable, Own<backend::Semaphore>& semaphore) noexcept override {
+    return PASS_MAKING(Semaphore, semaphore, create_semaphore, value, shareable, semaphore);
+  }
+  Status import_semaphore(int descriptor, Own<backend::Semaphore>& semaphore) noexcept override {
+    return PASS_MAKING(Semaphore, semaphore, import_semaphore, descriptor, semaphore);
+  }
+  Status export_semaphore(backend::Semaphore& semaphore, int& descriptor) noexcept override {
+    return PASS(export_semaphore, unwrap(semaphore), descriptor);
+  }
+  Status signal(backend::Stream& stream, backend::Semaphore& semaphore, std::uint64_t value) noexcept override {
+    return PASS(signal, unwrap(stream), unwrap(semaphore), value);
+  }
+  Status await(backend::Stream& stream, backend::Semaphore& semaphore, std::uint64_t value,
+               bool is_submitted) noexcept override {
+    return PASS(await, unwrap(stream), unwrap(semaphore), value, is_submitted);
+  }
+};
+
+}  // namespace faulty
