@@ -96,6 +96,8 @@ std::ptrdiff_t fake::live_streams() {
   return std::ranges::count(streams, false, &ihipStream_t::is_destroyed);
 }
 
+bool fake::is_destroyed(const ihipStream_t* stream) { return stream->is_destroyed; }
+
 hipError_t hipInit(unsigned) {
   return std::getenv("GANTRY_TEST_HIP_NO_DEVICE") != nullptr ? hipErrorNoDevice : hipSuccess;
 }

@@ -19,6 +19,7 @@ std::vector<std::string> take_calls();
 void set_busy(bool busy);
 
 std::ptrdiff_t live_streams();
+bool is_destroyed(const ihipStream_t* stream);
 
 /// Sees the arguments of each launch.
 void on_launch(std::function<void(void**)> look);

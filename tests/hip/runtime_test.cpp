@@ -188,12 +188,17 @@ AMD_TEST("a HIP stream is borrowed on its own device only, and is no CUDA stream
 }
 
 AMD_TEST("an adopted stream is destroyed, and a borrowed event never points to one that has been") {
-  device.reclaim();
+  const auto adopt_one = [&] {
+    hipStream_t handle = nullptr;
+    REQUIRE(hipStreamCreateWithPriority(&handle, 0, 0) == hipSuccess);
+    hip::adopt_stream(device, handle);
+    device.reclaim();
+    CHECK(fake::is_destroyed(handle));
+  };
+  // The event that the core keeps for reuse holds the stream that it was last recorded on.
+  adopt_one();
   const std::ptrdiff_t before = fake::live_streams();
-  hipStream_t handle = nullptr;
-  REQUIRE(hipStreamCreateWithPriority(&handle, 0, 0) == hipSuccess);
-  hip::adopt_stream(device, handle);
-  device.reclaim();
+  for (int i = 0; i < 20; ++i) adopt_one();
   CHECK(fake::live_streams() == before);
 
   hipEvent_t event = nullptr;
