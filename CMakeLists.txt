@@ -38,6 +38,7 @@ foreach(backend IN LISTS GANTRY_BACKENDS)
 endforeach()
 add_subdirectory(compile)
 add_subdirectory(api)
+add_subdirectory(profiler)
 
 if(GANTRY_BUILD_TOOLS OR GANTRY_BUILD_EXAMPLES OR GANTRY_BUILD_BENCH OR GANTRY_BUILD_TESTS)
   add_subdirectory(cli)

@@ -39,6 +39,8 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 /// Leaves out empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Keeps empty ones. A final newline starts none.
+std::vector<std::string_view> lines(std::string_view text);
 /// The decimal number that `text` starts with, which is then removed from it.
 std::optional<int> take_number(std::string_view& text);
 /// The first "1.2" or "1.2.3" in it.

@@ -1,5 +1,5 @@
 add_executable(gantry-bench borrowing.cpp gantry_subject.cpp loading.cpp main.cpp measure.cpp open_raw_hip.cpp
-               report.cpp resampling.cpp updating.cpp)
+               report.cpp resampling.cpp tracing.cpp updating.cpp)
 target_include_directories(gantry-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gantry-bench PRIVATE gantry::gantry gantry_bench_race ${CMAKE_DL_LIBS})
 gantry_use_command_line(gantry-bench)

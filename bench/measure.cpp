@@ -10,6 +10,7 @@
 #include "bench/loading.hpp"
 #include "bench/resampling.hpp"
 #include "bench/subject.hpp"
+#include "bench/tracing.hpp"
 #include "bench/updating.hpp"
 
 namespace bench {
@@ -158,6 +159,7 @@ std::vector<Result> measure(gantry::Device device) {
   for (const Result& result : measure_updating(device)) results.push_back(result);
   if (device.supports(gantry::Feature::textures)) results.push_back(measure_resampling(device));
   for (const Result& result : measure_loading(device)) results.push_back(result);
+  for (const Result& result : measure_tracing(device)) results.push_back(result);
   return results;
 }
 

@@ -1,4 +1,4 @@
-add_executable(gantry_cli compile.cpp info.cpp main.cpp)
+add_executable(gantry_cli compile.cpp info.cpp main.cpp profile.cpp)
 add_executable(gantry::cli ALIAS gantry_cli)
 target_include_directories(gantry_cli PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(gantry_cli PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")

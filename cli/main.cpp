@@ -4,6 +4,7 @@
 
 #include "cli/compile.hpp"
 #include "cli/info.hpp"
+#include "cli/profile.hpp"
 
 namespace {
 
@@ -59,9 +60,11 @@ int main(int argc, char** argv) try {
 
   gantry::cli::CompileCommand compile;
   add_compile(app, compile);
+  int status = 0;
+  gantry::cli::add_profile(app, status);
 
   CLI11_PARSE(app, argc, argv);
-  return std::cout.flush() ? 0 : 1;
+  return std::cout.flush() ? status : 1;
 } catch (const gantry::Error& error) {
   // Without the place of the call, which is in this program.
   std::cerr << "gantry: " << gantry::Error(error.details()).what() << '\n';

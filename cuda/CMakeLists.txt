@@ -6,7 +6,18 @@ target_compile_definitions(gantry_nvrtc PRIVATE GANTRY_BUILT_WITH_CUDA_LIBRARIES
 target_link_libraries(gantry_nvrtc PUBLIC gantry_driver)
 
 gantry_add_backend(cuda contexts.cpp errors.cpp external.cpp graphs.cpp jit.cpp launch.cpp linker.cpp module.cpp
-                   plugin.cpp textures.cpp vendor.cpp wrapped_module.cpp)
+                   plugin.cpp profiling/profiling.cpp textures.cpp vendor.cpp wrapped_module.cpp)
 target_include_directories(gantry_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${GANTRY_NVRTC_INCLUDE_DIR}")
 target_link_libraries(gantry_cuda PRIVATE gantry_nvrtc)
 add_dependencies(gantry_cuda gantry_device_headers)
+
+find_path(GANTRY_CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
+          "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include")
+if(GANTRY_CUPTI_INCLUDE_DIR)
+  target_sources(gantry_cuda PRIVATE profiling/activity.cpp profiling/counters.cpp profiling/cupti.cpp
+                 profiling/metric_set.cpp profiling/sampling.cpp)
+  target_include_directories(gantry_cuda SYSTEM PRIVATE "${GANTRY_CUPTI_INCLUDE_DIR}")
+  set_source_files_properties(profiling/profiling.cpp PROPERTIES COMPILE_DEFINITIONS GANTRY_HAS_CUPTI)
+else()
+  message(STATUS "Gantry: leaving out metrics and sampling, since the toolkit has no CUPTI of CUDA 12.6 or later")
+endif()

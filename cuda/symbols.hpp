@@ -5,6 +5,10 @@
 
 #include <cstddef>
 
+// The toolkit has these in a package of their own.
+using PFN_cuProfilerStart_v4000 = CUresult (*)();
+using PFN_cuProfilerStop_v4000 = CUresult (*)();
+
 // Each row: our name, the driver's, and the version that fixes the function's signature. Asking for that version keeps
 // the plugin independent of which toolkit built it.
 // clang-format off
@@ -165,6 +169,8 @@
   X(destroy_semaphore, cuDestroyExternalSemaphore, 10000)                    \
   X(signal_semaphores, cuSignalExternalSemaphoresAsync, 10000)               \
   X(wait_for_semaphores, cuWaitExternalSemaphoresAsync, 10000)               \
+  X(start_profiler, cuProfilerStart, 4000)                                   \
+  X(stop_profiler, cuProfilerStop, 4000)                                     \
   X(module_function_count, cuModuleGetFunctionCount, 12040)                  \
   X(module_functions, cuModuleEnumerateFunctions, 12040)                     \
   X(function_load, cuFuncLoad, 12040)                                        \

@@ -17,8 +17,12 @@ using backend::fail;
 constexpr int newest_major = std::max(13, CUDA_VERSION / 1000);
 constexpr const char* root_variable = "GANTRY_CUDA_ROOT";
 constexpr const char* compiler_variable = "GANTRY_NVRTC";
+constexpr const char* cupti_variable = "GANTRY_CUPTI";
 
 std::string folder_of(const std::string& file) { return file.substr(0, file.rfind('/')); }
+
+/// Of a folder of libraries with its slash. That may be a link into targets/, so ".." would miss.
+std::string root_of(const std::string& folder) { return folder_of(folder_of(folder)); }
 
 /// Empty if it is unset.
 std::string path_in(const char* variable) {
@@ -103,6 +107,37 @@ os::SharedLibrary open_runtime(backend::Cache& cache) {
     if (os::SharedLibrary library(text::join(toolkit.folder, '/', name_of(major))); library) return library;
   }
   fail(ErrorCode::unavailable, "there is no libcudart in ", toolkit.folder);
+}
+
+os::SharedLibrary open_cupti() {
+  if (const std::string named = path_in(cupti_variable); !named.empty()) {
+    if (os::SharedLibrary library(named); library) return library;
+    fail(ErrorCode::unavailable, cupti_variable, " is '", named, "', which does not load as CUPTI");
+  }
+  const int newest = installed_driver_version() / 1000;
+  const auto name_of = [](int major) { return text::join("libcupti.so.", major); };
+  for (int major = newest; major >= oldest_major; --major) {
+    if (os::SharedLibrary loaded = os::SharedLibrary::if_loaded(name_of(major))) return loaded;
+  }
+  for (const std::string& folder : library_folders()) {
+    for (int major = newest; major >= oldest_major; --major) {
+      if (os::SharedLibrary library(folder + name_of(major)); library) return library;
+      if (folder.empty()) continue;
+      if (os::SharedLibrary library(root_of(folder) + "/extras/CUPTI/lib64/" + name_of(major)); library) return library;
+    }
+  }
+  fail(ErrorCode::unavailable, "no CUPTI that the driver can run was found; install the CUDA Toolkit's, or set ",
+       cupti_variable, " to it");
+}
+
+std::string find_disassembler() {
+  if (const std::string named(text::trim(os::environment("GANTRY_NVDISASM"))); !named.empty())
+    return os::find_program(named);
+  for (const std::string& folder : library_folders()) {
+    const std::string name = folder.empty() ? "nvdisasm" : root_of(folder) + "/bin/nvdisasm";
+    if (std::string program = os::find_program(name); !program.empty()) return program;
+  }
+  return {};
 }
 
 }  // namespace gantry::cuda

@@ -30,4 +30,11 @@ struct Toolkit {
 /// The one that the process has loaded, or else the toolkit's. Throws a `Failure` if there is none.
 os::SharedLibrary open_runtime(backend::Cache& cache);
 
+/// That of `GANTRY_CUPTI`, else the one that the process has loaded, else a toolkit's. Throws a `Failure` if there is
+/// none.
+os::SharedLibrary open_cupti();
+
+/// The path of nvdisasm; empty if there is none.
+std::string find_disassembler();
+
 }  // namespace gantry::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@
 #include "cuda/symbols.hpp"
 
 namespace gantry::cuda {
+
+extern const backend::Annotations nvtx;
 
 /// CUDA's traits for the shared implementation; `backends/driver/calls.hpp` says what each is for.
 struct Vendor {
@@ -138,6 +141,11 @@ struct Vendor {
                     CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z},
       .max_block_threads = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK};
 
+  static constexpr const backend::Annotations* annotations = &nvtx;
+
+  /// Once CUPTI has replayed a kernel on a thread with no current context, it makes no more callbacks there.
+  static inline constinit std::atomic<bool> launches_are_replayed{false};
+
   /// Filled in as the driver starts.
   static inline constinit Symbols api{};
 
@@ -163,7 +171,8 @@ struct Vendor {
   static std::array<Stream, 3> default_streams() noexcept { return {nullptr, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD}; }
   /// A library's kernel takes its context from the stream, so the usual launch leaves the current one alone.
   static bool needs_scope(Stream stream) noexcept {
-    return driver::as_handle(stream) <= driver::as_handle(CU_STREAM_PER_THREAD);
+    return driver::as_handle(stream) <= driver::as_handle(CU_STREAM_PER_THREAD) ||
+           launches_are_replayed.load(std::memory_order_relaxed);
   }
   static backend::Status check_launch(const backend::Launch& /*launch*/, Stream /*stream*/) noexcept { return {}; }
   /// Addresses are unified: the driver knows the direction from them.
@@ -200,6 +209,7 @@ struct Vendor {
   static ErrorDetails describe_code(backend::Cache& cache, int code, bool of_runtime);
   static Result identify(Stream stream, std::uint64_t& number) noexcept;
   static std::unique_ptr<backend::ExternalMemory> external_memory(driver::Home<Vendor> context);
+  static std::unique_ptr<backend::Profiling> profiling(Context context, int device, const DeviceProperties& properties);
   static std::unique_ptr<backend::Semaphores> semaphores(driver::Home<Vendor> context);
   static std::unique_ptr<backend::Module> wrap_module(driver::Home<Vendor> context, const DeviceProperties& device,
                                                       backend::Handle handle);

@@ -190,6 +190,11 @@ struct Vendor {
   }
 
   /// ROCm has no timeline semaphores on Linux, without which memory could not be ordered.
+  static constexpr const backend::Annotations* annotations = nullptr;
+  static std::unique_ptr<backend::Profiling> profiling(Context /*device*/, int /*handle*/,
+                                                       const DeviceProperties& /*properties*/) {
+    return nullptr;
+  }
   static std::unique_ptr<backend::ExternalMemory> external_memory(Context /*device*/) { return nullptr; }
   static std::unique_ptr<backend::Semaphores> semaphores(Context /*device*/) { return nullptr; }
 

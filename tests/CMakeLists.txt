@@ -99,7 +99,7 @@ add_subdirectory(textures)
 
 add_executable(gantry-unit-tests unit/api_test.cpp unit/box_test.cpp unit/bundle_test.cpp unit/cache_test.cpp
                unit/format_test.cpp unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/signature_test.cpp)
-target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_test_session)
+target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_profiler gantry_test_session)
 if("cuda" IN_LIST GANTRY_BACKENDS)
   target_sources(gantry-unit-tests PRIVATE unit/nvrtc_test.cpp)
 endif()
@@ -126,6 +126,7 @@ add_script_test("host;package" "arguments never narrow silently" "${package}/che
 add_script_test("host;package" "includes follow the layout" "${package}/check-layering")
 
 add_subdirectory(interop)
+add_subdirectory(profiler)
 
 # After all that adds a bundle.
 if("hip" IN_LIST GANTRY_BACKENDS)

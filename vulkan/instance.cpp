@@ -47,10 +47,16 @@ Instance::Instance(backend::LogFunction log) : log_(log) {
     chain(info, checks);
     info.enabledLayerCount = 1;
     info.ppEnabledLayerNames = &layer;
-    info.enabledExtensionCount = extensions.size();
-    info.ppEnabledExtensionNames = extensions.data();
   }
-  check(vkCreateInstance(&info, nullptr, &handle_),
+  // The first is for labels. Loaders have it themselves, and asking would load every driver once more.
+  info.enabledExtensionCount = validate ? 2 : 1;
+  info.ppEnabledExtensionNames = extensions.data();
+  VkResult created = vkCreateInstance(&info, nullptr, &handle_);
+  if (created == VK_ERROR_EXTENSION_NOT_PRESENT && !validate) {
+    info.enabledExtensionCount = 0;
+    created = vkCreateInstance(&info, nullptr, &handle_);
+  }
+  check(created,
         validate ? "starting Vulkan with the validation layer, as GANTRY_VULKAN_VALIDATION asks," : "starting Vulkan");
   volkLoadInstanceOnly(handle_);
   if (!validate) return;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "vulkan/debug_labels.hpp"
 #include "vulkan/encoder.hpp"
 #include "vulkan/memory.hpp"
 
@@ -12,7 +13,7 @@ namespace gantry::vulkan {
 /// hazards cannot be told from arguments: there is a barrier between any two, over their stages alone.
 class Recorder {
  public:
-  Recorder(const Context& context, Allocator& allocator) : encoder_(context), allocator_(allocator) {}
+  Recorder(const Context& context, Allocator& allocator) : encoder_(context), labels_(context), allocator_(allocator) {}
 
   /// Must come before a dispatch with spilled parameters. They travel in the command buffer, and each launch copies its
   /// own to one place, since launches run one at a time. So the recorder must outlive its commands.
@@ -24,6 +25,7 @@ class Recorder {
 
   void begin(VkCommandBuffer buffer) {
     encoder_.begin(buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    labels_.begin(buffer);
     last_ = Stages::either();
     has_commands_ = false;
     work_ = 0;
@@ -47,11 +49,14 @@ class Recorder {
   }
 
   void record_timestamp(VkQueryPool pool, std::uint32_t index) { encoder_.write_timestamp(pool, index); }
+  bool has_labels() const noexcept { return labels_.is_offered(); }
+  void set_labels(const std::vector<std::string>& labels) { labels_.set(labels); }
   bool is_long() const noexcept { return work_ >= long_work; }
 
   /// Leaves what was written visible to the host.
   void end() {
     if (has_commands_) enter(Stages::host());
+    labels_.end();
     encoder_.end();
   }
 
@@ -63,6 +68,7 @@ class Recorder {
   }
 
   Encoder encoder_;
+  DebugLabels labels_;
   Allocator& allocator_;
   std::unique_ptr<backend::Memory> parameters_;
   Place parameters_place_{};

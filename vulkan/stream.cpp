@@ -109,8 +109,12 @@ Status Stream::replay(backend::Executable& executable) noexcept {
     close_batch();
     make_room(lock);
     await(graph.latest_launch);
+    if (bracket_ != nullptr) stamp_now(bracket_->start, lock);
     for (const Step& step : steps) push(step, {});
     graph.latest_launch = tail();
+    if (bracket_ == nullptr) return;
+    stamp_now(bracket_->end, lock);
+    bracket_->has_started = true;
   });
 }
 
@@ -125,18 +129,31 @@ Status Stream::record(backend::Event& event) noexcept {
       record_shared(*records);
       return;
     }
-    const auto timestamp = target.has_timing() ? services_.timestamps.take() : nullptr;
     Lock lock(mutex_);
-    if (timestamp) {
-      if (open_.buffer == VK_NULL_HANDLE) {
-        make_room(lock);
-        open_batch();
-      }
-      recorder_.record_timestamp(timestamp->pool, timestamp->index);
-      open_.timestamp = timestamp;
+    if (target.has_timing()) {
+      stamp_now(target, lock);
+      return;
     }
     close_batch();
-    target.set({tail(), timestamp});
+    target.set({tail(), nullptr});
+  });
+}
+
+Status Stream::bracket(backend::Event& start, backend::Event& end, const std::function<Status()>& enqueue,
+                       bool& recorded) {
+  Bracket events{static_cast<Event&>(start), static_cast<Event&>(end)};
+  bracket_ = &events;
+  Status status;
+  Status thrown = guarded([&] { status = enqueue(); });
+  bracket_ = nullptr;
+  recorded = events.has_started && status.ok() && thrown.ok();
+  return std::move(thrown.ok() ? status : thrown);
+}
+
+Status Stream::set_labels(const std::vector<std::string>& labels) noexcept {
+  return guarded([&] {
+    const Lock lock(mutex_);
+    recorder_.set_labels(labels);
   });
 }
 
@@ -251,7 +268,11 @@ void Stream::add_to_batch(const Command& command) {
     if (command.buffers) [[unlikely]]
       open_.sets.push_back(command.buffers);
   }
+  if (bracket_ != nullptr && !std::exchange(bracket_->has_started, true)) [[unlikely]]
+    stamp(bracket_->start);
   recorder_.record(command);
+  if (bracket_ != nullptr) [[unlikely]]
+    stamp(bracket_->end);
 }
 
 void Stream::record_shared(SharedRecords& records) {
@@ -297,6 +318,22 @@ void Stream::open_batch() {
   spare_.pop_back();
 }
 
+void Stream::stamp(Event& event) {
+  const auto& timestamp = open_.timestamps.emplace_back(services_.timestamps.take());
+  if (!open_.done) open_.done = std::make_shared<Point>(*lane_.queue);
+  recorder_.record_timestamp(timestamp->pool, timestamp->index);
+  event.set({open_.done, timestamp});
+}
+
+void Stream::stamp_now(Event& event, Lock& lock) {
+  if (open_.buffer == VK_NULL_HANDLE) {
+    make_room(lock);
+    open_batch();
+  }
+  stamp(event);
+  close_batch();
+}
+
 void Stream::close_batch() {
   if (open_.buffer == VK_NULL_HANDLE) return;
   Batch batch = std::exchange(open_, {});
@@ -311,7 +348,8 @@ void Stream::close_batch() {
 }
 
 void Stream::push(Step step, Batch batch) {
-  tail_ = step.done = batch.done = std::make_shared<Point>(*lane_.queue);
+  if (!batch.done) batch.done = std::make_shared<Point>(*lane_.queue);
+  tail_ = step.done = batch.done;
   pushed_commands_ += batch.commands;
   unbatched_waits_ = 0;
   pushed_.push_back(std::move(batch));

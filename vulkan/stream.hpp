@@ -33,7 +33,7 @@ struct Services {
 /// Gathers commands into batches. A submission costs several launches, so a command is submitted at once only if the
 /// stream is idle. Otherwise it joins the open batch, which goes when it is full, when something must wait for it, or
 /// when the work before it ends.
-class Stream final : public backend::Stream {
+class Stream final : public backend::Stream, backend::Labels {
  public:
   Stream(Services& services, int priority);
   ~Stream() override { scheduler_.detach(lane_); }
@@ -48,6 +48,9 @@ class Stream final : public backend::Stream {
   Status upload(backend::Executable& executable) noexcept override;
   Status record(backend::Event& event) noexcept override;
   Status wait(backend::Event& event) noexcept override;
+  Status bracket(backend::Event& start, backend::Event& end, const std::function<Status()>& enqueue,
+                 bool& recorded) override;
+  backend::Labels* labels() noexcept override { return recorder_.has_labels() ? this : nullptr; }
   Status query(bool& idle) noexcept override;
   Status synchronize() noexcept override;
   Status begin_capture(const backend::CaptureRequest& request) noexcept override;
@@ -77,10 +80,19 @@ class Stream final : public backend::Stream {
   struct Batch {
     VkCommandBuffer buffer = VK_NULL_HANDLE;
     std::size_t commands = 0;
-    std::shared_ptr<const Timestamp> timestamp{};
+    std::vector<std::shared_ptr<const Timestamp>> timestamps{};
     SharedPoint done{};
     std::vector<std::shared_ptr<const BoundSets>> sets{};
   };
+
+  /// Events for the next command to record, in its own batch, so that no submission comes between them.
+  struct Bracket {
+    Event& start;
+    Event& end;
+    bool has_started = false;
+  };
+
+  Status set_labels(const std::vector<std::string>& labels) noexcept override;
 
   template <class Command>
   void enqueue(const Command& command);
@@ -94,6 +106,10 @@ class Stream final : public backend::Stream {
   // These need the lock.
   void make_room(Lock& lock);
   void open_batch();
+  /// In the open batch.
+  void stamp(Event& event);
+  /// In a batch that is then closed.
+  void stamp_now(Event& event, Lock& lock);
   void close_batch();
   void push(Step step, Batch batch);
   void await(const SharedPoint& point);
@@ -102,9 +118,10 @@ class Stream final : public backend::Stream {
   Services& services_;
   Scheduler& scheduler_;
   const int priority_;
-  // Only the core's calls touch these two, and it serialises them.
+  // Only the core's calls touch these three, and it serialises them.
   Cursor cursor_;
   std::unique_ptr<Graph> new_graph_;
+  Bracket* bracket_ = nullptr;
 
   /// Keeps the queue's watcher, and callers of `synchronize`, apart from the thread that is enqueueing.
   std::mutex mutex_;

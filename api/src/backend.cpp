@@ -82,6 +82,7 @@ void stop_latest_device() {
   DeviceState& device = *registry().devices[registry().devices.size() - ++registry().stopped];
   const bool last = registry().stopped == registry().devices.size();
   lock.unlock();
+  if (Watcher* found = watcher(); found != nullptr && !device.is_ending()) found->leaving(device);
   if (last) {
     phase = Phase::exiting;
     stop_workers();
@@ -187,13 +188,16 @@ DeviceState& Backend::open(int index) {
 
 DeviceState& Backend::enrol(int index, std::unique_ptr<backend::Device> opened, const DeviceSettings& settings,
                             bool is_separate) {
-  const std::lock_guard lock(registry().mutex);
+  std::unique_lock lock(registry().mutex);
   auto state =
       std::make_unique<DeviceState>(*this, index, std::move(opened), settings, is_separate ? ++separate_contexts_ : 0);
   auto& all = registry().devices;
   DeviceState& device = **all.insert(all.end() - static_cast<std::ptrdiff_t>(registry().stopped), std::move(state));
   if (!is_separate) devices_.emplace(index, &device);
   has_several_open_ = devices_.size() > 1;
+  lock.unlock();
+  // First, so that the device stops before any library that this loads.
+  if (Watcher* found = watcher()) found->opened(device);
   std::atexit(&stop_latest_device);
   return device;
 }
@@ -243,6 +247,14 @@ Versions Backend::versions() {
   if (backend::Compiler* found = try_compiler(); found != nullptr && found->version(names).ok())
     versions.compiler = text::find_version(std::string_view(names).substr(names.rfind(',') + 1));
   return versions;
+}
+
+const backend::Annotations* Backend::annotations() const noexcept {
+  try {
+    return is_installed() ? plugin().annotations : nullptr;
+  } catch (const std::exception&) {
+    return nullptr;
+  }
 }
 
 ErrorDetails Backend::describe(int code, bool of_runtime) const {

@@ -41,6 +41,8 @@ class Backend {
   backend::Compiler* try_compiler();
 
   Versions versions();
+  /// Null if the plugin has none, or does not load.
+  const backend::Annotations* annotations() const noexcept;
   /// All but the message.
   ErrorDetails describe(int code, bool of_runtime) const;
 

@@ -16,7 +16,10 @@ void run(void* data) noexcept {
   if (!is_running()) return;
   in_host_callback = true;
   const auto* callback = static_cast<const Callback*>(data);
-  invoke_and_log("a host callback", callback->invoke, callback->closure.get());
+  {
+    const Watcher::Call call = watch_call("host callback");
+    invoke_and_log("a host callback", callback->invoke, callback->closure.get());
+  }
   if constexpr (once) delete callback;
   in_host_callback = false;
 }

@@ -123,7 +123,7 @@ class Session {
 class PrivateStream {
  public:
   PrivateStream(DeviceState* device, Location where)
-      : stream_(enter(where, [&] {
+      : stream_(enter(nullptr, where, [&] {
           Stream spare = usable(device).swap_spare_stream({});
           return spare ? std::move(spare) : StreamState::create(*device, {});
         })) {}
@@ -150,7 +150,7 @@ struct Outcome {
 Graph capture_anew(StreamRef stream, CaptureBody body, const CaptureOptions& options, Outcome& outcome,
                    Location where) {
   std::shared_ptr<GraphState> graph;
-  Session session = enter(where, [&] {
+  Session session = enter("begin capture", where, [&] {
     StreamState& state = usable(Access::state(stream));
     graph = {new GraphState(state.device()), &delete_while_running<GraphState>};
     return Session(state, graph, options);
@@ -163,7 +163,7 @@ Graph capture_anew(StreamRef stream, CaptureBody body, const CaptureOptions& opt
     if (outcome.is_wanted) std::ignore = backend::guarded(look);
     throw;
   }
-  enter(where, [&] { session.finish(false); });
+  enter("end capture", where, [&] { session.finish(false); });
   outcome.ended = session.capture();
   return Access::make<Graph>(std::move(graph));
 }
@@ -213,14 +213,14 @@ Graph Device::create_graph(Location where) const {
 
 std::vector<GraphNode> Graph::capture(const std::vector<GraphNode>& after, CaptureBody body,
                                       const CaptureOptions& options, Location where) {
-  DeviceState* const device = enter(where, [&] { return &require(state_, "graph").body->device; });
+  DeviceState* const device = enter(nullptr, where, [&] { return &require(state_, "graph").body->device; });
   return capture(PrivateStream(device, where).get(), after, body, options, where);
 }
 
 std::vector<GraphNode> Graph::capture(const StreamRef& stream, const std::vector<GraphNode>& after, CaptureBody body,
                                       const CaptureOptions& options, Location where) {
   const StreamRef captured = stream;
-  Session session = enter(where, [&] {
+  Session session = enter("begin capture", where, [&] {
     const GraphState& graph = require(state_, "graph");
     StreamState& state = usable(Access::state(captured));
     state.device().require_own(&graph.body->device, "graph");
@@ -235,7 +235,7 @@ std::vector<GraphNode> Graph::capture(const StreamRef& stream, const std::vector
     return Session(state, state_, options, std::move(nodes));
   });
   body.run(captured);
-  return enter(where, [&] { return session.finish(true); });
+  return enter("end capture", where, [&] { return session.finish(true); });
 }
 
 }  // namespace gantry

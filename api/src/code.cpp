@@ -112,6 +112,8 @@ Loadable choose(DeviceState& device, backend::Code code, const ModuleOptions& op
   const bool named = !code.name.empty();
   if (!named) code.name = "source";
   check(compile::identify(code));
+  if (Watcher* found = watcher(); found != nullptr && code.format == ModuleFormat::cuda)
+    code.line_info = code.line_info || found->wants_line_info();
   if (code.format == ModuleFormat::bundle) {
     compile::Bundle bundle = compile::read_bundle(code.bytes, code.name);
     if (named) bundle.name = code.name;

@@ -79,6 +79,7 @@ void detail::end_device(DeviceState& device, Outlook outlook) {
   const std::lock_guard lock(device.ending);
   if (device.has_ended() || device.is_stopped()) return;
   const auto close = [&] {
+    if (Watcher* found = watcher()) found->leaving(device);
     device.end();
     device.backend.forget(device);
   };

@@ -13,7 +13,7 @@ namespace {
 /// Calls the operation with those arguments.
 template <class Operation, class... Arguments>
 void control(Device device, Location where, Operation operation, Arguments&&... arguments) {
-  enter(where, [&] {
+  enter("control context", where, [&] {
     DeviceState& state = usable(Access::state(device));
     state.require_feature(Feature::context_control, "controlling a context");
     state.check((state.driver->context_control()->*operation)(std::forward<Arguments>(arguments)...));

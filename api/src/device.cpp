@@ -71,14 +71,14 @@ Allocation Device::allocate_pinned_untyped(AllocationOptions options, std::size_
 
 void Device::copy_and_wait(const Range& from, const Range& to, std::size_t size, bool after_streams,
                            Location where) const {
-  enter(where, [&] {
+  enter("Device::copy", where, [&] {
     do_and_wait(usable(state_), after_streams, [&](StreamState& stream) { detail::copy(stream, from, to, size); });
   });
 }
 
 void Device::copy_texels_and_wait(const Elements& elements, const TextureRegion& region, bool to_array,
                                   bool after_streams, Location where) const {
-  enter(where, [&] {
+  enter("Device::copy", where, [&] {
     do_and_wait(usable(state_), after_streams,
                 [&](StreamState& stream) { copy_texels(stream, elements, region, to_array); });
   });
@@ -89,7 +89,7 @@ void Device::copy(const TextureRegion& from, const TextureRegion& to, Location w
 }
 
 void Device::fill_and_wait(const Range& to, std::span<const std::byte> value, Location where) const {
-  enter(where,
+  enter("Device::fill", where,
         [&] { do_and_wait(usable(state_), true, [&](StreamState& stream) { detail::fill(stream, to, value); }); });
 }
 

@@ -95,6 +95,8 @@ bool DeviceState::supports(Feature feature) const noexcept {
   if (feature == Feature::driver_pools) return driver->driver_pools() != nullptr;
   if (feature == Feature::event_sharing) return driver->event_sharing() != nullptr;
   if (feature == Feature::external_memory) return driver->external_memory() != nullptr;
+  if (feature == Feature::hardware_metrics || feature == Feature::pc_sampling)
+    return driver->profiling() != nullptr && driver->profiling()->obstacle(feature).empty();
   if (feature == Feature::host_registration) return driver->host_registration() != nullptr;
   if (feature == Feature::linking) return driver->linker() != nullptr;
   if (feature == Feature::managed_memory) return driver->managed_memory() != nullptr;

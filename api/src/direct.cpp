@@ -39,18 +39,21 @@ void copy_directly(StreamState& stream, const Side& from, const Side& to, const 
   const Direction direction = from.in_host_memory ? Direction::host_to_device
                               : to.in_host_memory ? Direction::device_to_host
                                                   : Direction::device_to_device;
+  const auto enqueue = [&](const backend::Copy& part) {
+    stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
+      if (node != nullptr) {
+        retain(node->retained);
+        node->bytes = part.box.volume();
+        node->manner.pitched = !part.box.is_run();
+        if (part.box.is_run()) node->run = part;
+      }
+      return stream.watched(
+          [&] { return Work{Work::Kind::copy, part.box.volume(), from.in_host_memory, to.in_host_memory}; },
+          [&] { return target.copy(part); });
+    });
+  };
   in_parts_for_backend({direction, from.address, to.address, box, from.pitches, to.pitches},
-                       stream.device().driver->capabilities().most_rows, [&](const backend::Copy& part) {
-                         stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
-                           if (node != nullptr) {
-                             retain(node->retained);
-                             node->bytes = part.box.volume();
-                             node->manner.pitched = !part.box.is_run();
-                             if (part.box.is_run()) node->run = part;
-                           }
-                           return target.copy(part);
-                         });
-                       });
+                       stream.device().driver->capabilities().most_rows, enqueue);
 }
 
 }  // namespace gantry::detail

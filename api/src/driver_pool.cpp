@@ -12,7 +12,7 @@ using enum backend::PoolAttribute;
 namespace {
 
 DriverPool open_pool(DeviceState* state, bool is_default, Location where) {
-  return enter(where, [&] {
+  return enter("open driver pool", where, [&] {
     DeviceState& device = usable(state);
     device.require_feature(Feature::driver_pools, "a pool of the driver's");
     reclaim_if_pending(device);

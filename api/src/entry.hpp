@@ -6,6 +6,7 @@
 
 #include <gantry/error.hpp>
 
+#include "api/src/watch.hpp"
 #include "backends/contract/status.hpp"
 #include "base/text.hpp"
 
@@ -47,15 +48,22 @@ auto& require(const Pointer& state, const char* noun) {
   return *state;
 }
 
-/// Runs the body of a public call, and gives its errors the caller's location.
+/// Runs the body of a public call, and gives its errors the caller's location. A trace shows it by that name, if any.
 template <class Body>
-decltype(auto) enter(Location where, const Body& body) {
+decltype(auto) enter(const char* name, Location where, const Body& body) {
   try {
     require_callable();
+    const Watcher::Call call = watch_call(name);
     return body();
   } catch (const Error& error) {
     throw Error(error.details(), where);
   }
+}
+
+/// Named after the function that calls this.
+template <class Body>
+decltype(auto) enter(Location where, const Body& body, const char* name = Location::current().function_name()) {
+  return enter(name, where, body);
 }
 
 void log(LogLevel level, std::string_view message) noexcept;

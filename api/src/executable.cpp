@@ -83,7 +83,9 @@ void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, 
   stream.require_uncaptured(asked);
   stream.enqueue_uncaptured(asked, [&](backend::Stream& target) {
     const std::lock_guard lock(executable.mutex);
-    return (target.*operation)(*executable.body->executable);
+    const auto call = [&] { return (target.*operation)(*executable.body->executable); };
+    return operation == &backend::Stream::replay ? stream.watched([] { return Work{Work::Kind::graph}; }, call)
+                                                 : call();
   });
 }
 

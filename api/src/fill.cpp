@@ -49,7 +49,8 @@ Box begin_fill(StreamState& stream, const Side& to, const Box& box, std::span<co
       node->retained.add(stream.device(), to.address);
       node->bytes = native->bytes * native->rows;
     }
-    return target.fill(*native);
+    return stream.watched([&] { return Work{Work::Kind::fill, native->bytes * native->rows}; },
+                          [&] { return target.fill(*native); });
   });
   return {box.bytes, native->rows};
 }

@@ -45,7 +45,7 @@ void retain_in(Retained& retained, DeviceState& device, const std::shared_ptr<co
 
 template <class Object>
 void retain_for(const std::shared_ptr<GraphState>& state, const Object& object, Location where) {
-  enter(where, [&] {
+  enter("Graph::retain", where, [&] {
     const GraphState& graph = require(state, "graph");
     graph.body->device.require_not_ended();
     retain_in(*graph.retained, graph.body->device, object);
@@ -55,7 +55,7 @@ void retain_for(const std::shared_ptr<GraphState>& state, const Object& object, 
 /// Outside a capture it is released at once, and so lasts for the work that has been enqueued.
 template <class Object>
 void retain_for(StreamState* state, const Object& object, Location where) {
-  enter(where, [&] {
+  enter("Stream::retain", where, [&] {
     const std::shared_ptr<Capture> capture = usable(state).capture();
     Retained passing;
     retain_in(capture ? *capture->retained : passing, state->device(), object);

@@ -16,14 +16,14 @@ namespace {
 /// and before its later work and the records of their events.
 void launch_in_place(const StreamRef& on, const GraphExec& executable, const Capture& capture, Location where) {
   StreamState& stream = *Access::state(on);
-  enter(where, [&] {
+  enter("GraphLoop::run", where, [&] {
     for (const auto& fork : capture.forks) {
       if (!fork->is_out_of_reach() && !(fork->is_retired() && fork->timeline().is_idle())) follow(*fork, stream);
     }
   });
   on.launch(executable, where);
   if (!capture.has_events) return;
-  enter(where, [&] {
+  enter("GraphLoop::run", where, [&] {
     const std::shared_ptr<backend::Event>& end = capture.fate->end = stream.device().events.take(stream.device());
     const char* const asked = "launching a graph";
     stream.enqueue_uncaptured(asked, [&](backend::Stream& target) { return target.record(*end); });

@@ -150,7 +150,7 @@ double KernelBase::occupancy(const Dim3& block, std::size_t shared_bytes, Locati
 
 LaunchConfig KernelBase::suggest_untyped(const SuggestionOptions& options, void* function,
                                          std::size_t (*invoke)(void*, std::uint32_t), Location where) const {
-  const KernelState& kernel = *enter(where, [&] { return &usable_kernel(*this); });
+  const KernelState& kernel = *enter("Kernel::suggest_launch", where, [&] { return &usable_kernel(*this); });
   const Multiprocessors& units = kernel.device->properties.multiprocessors;
   const bool is_exact = kernel.device->supports(Feature::occupancy);
   const std::uint32_t most_resident = units.max_threads != 0 ? units.max_threads : usual_resident_threads;

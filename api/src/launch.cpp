@@ -191,7 +191,9 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
     stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
       if (node != nullptr) [[unlikely]]
         fill_in(*node, Access::state(kernel), launch, devices, textures);
-      return target.launch(launch);
+      return stream.watched(
+          [&] { return Work{.kind = Work::Kind::kernel, .symbol = state.symbol.mangled, .launch = &launch}; },
+          [&] { return target.launch(launch); });
     });
   });
 }
@@ -205,7 +207,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
   std::pmr::vector<DeviceState*> devices(arguments.size(), &stack);
   std::pmr::vector<std::size_t> view_bytes(arguments.size(), &stack);
   std::pmr::vector<const SharedTexture*> textures(arguments.size(), &stack);
-  enter(config.location, [&] {
+  enter(nullptr, config.location, [&] {
     const KernelState& state = require(Access::state(kernel), "kernel");
     std::pmr::vector<ParameterType> types(arguments.size(), &stack);
     for (std::size_t i = 0; i < arguments.size(); ++i) {

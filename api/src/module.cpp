@@ -200,7 +200,7 @@ std::span<const Finding> Module::findings() const {
 }
 
 KernelBase Module::find(std::string_view name, std::span<const ParameterType> types, Location where) const {
-  return enter(where, [&] {
+  return enter("Module::kernel", where, [&] {
     ModuleState& module = require(state_, "module");
     const bool has_feature = usable(&module.device).supports(Feature::kernel_reflection);
     if (!reflects(module)) {
@@ -247,7 +247,7 @@ std::vector<KernelName> Module::kernels(Location where) const {
 
 View<std::byte> Module::find_variable(std::string_view name, std::size_t size, std::size_t alignment,
                                       Location where) const {
-  return enter(where, [&] {
+  return enter("Module::variable", where, [&] {
     ModuleState& module = require(state_, "module");
     DeviceState& device = usable(&module.device);
     backend::Variable variable;

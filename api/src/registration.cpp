@@ -36,7 +36,7 @@ void unpin(DeviceState& device, Block* block) {
 }  // namespace
 
 Allocation Device::register_untyped(const Range& range, std::size_t size, Location where) const {
-  return enter(where, [&]() -> Allocation {
+  return enter("Device::register_host", where, [&]() -> Allocation {
     DeviceState& device = usable(state_);
     device.require_feature(Feature::host_registration, "registering host memory");
     const std::span bytes(static_cast<std::byte*>(const_cast<void*>(range.data)), checked_bytes(device, range, size));

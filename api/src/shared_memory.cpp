@@ -22,7 +22,7 @@ MemoryHandle detail::share(const Allocation& allocation, std::size_t bytes, Loca
 
 Allocation Device::open_untyped(const MemoryHandle& handle, std::size_t size, std::size_t& count,
                                 Location where) const {
-  return enter(where, [&]() -> Allocation {
+  return enter("Device::open_shared", where, [&]() -> Allocation {
     DeviceState& device = usable(state_);
     device.require_feature(Feature::memory_sharing, "opening shared memory");
     const Shared shared = read_handle(device, handle.bytes, Shared::Kind::memory);

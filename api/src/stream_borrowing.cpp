@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned wrappers_between_reclaims = 32;
 
 Stream borrow_default(Device device, backend::DefaultStream which, Location where) {
-  return enter(where, [&] {
+  return enter("default_stream", where, [&] {
     DeviceState& state = usable(Access::state(device));
     state.require_feature(Feature::native_objects, "a default stream");
     return StreamState::borrow(state, state.driver->native_objects()->handle_of(which));

@@ -3,12 +3,18 @@
 #include <algorithm>
 
 namespace gantry::detail {
+namespace {
+
+constinit std::atomic<std::uint64_t> streams_made{0};
+
+}  // namespace
 
 StreamState::StreamState(DeviceState& device, std::unique_ptr<backend::Stream> stream,
                          std::optional<StreamIdentity> identity)
     : device_(device),
       stream_(std::move(stream)),
       home_(identity.value_or(StreamIdentity()).thread),
+      number_(++streams_made),
       identity_(identity) {}
 
 Stream StreamState::create(DeviceState& device, const StreamOptions& options) {
@@ -27,6 +33,10 @@ Stream StreamState::enrol(DeviceState& device, std::unique_ptr<backend::Stream> 
   const auto state = std::make_shared<StreamState>(device, std::move(stream));
   device.ledger.add(state, state->timeline_);
   return Access::own(state.get());
+}
+
+backend::Status StreamState::show(Watcher& to, const Work& work, const std::function<backend::Status()>& call) {
+  return can_mark() ? to.enqueue(*this, *stream_, work, call) : call();
 }
 
 bool StreamState::query() {

@@ -33,6 +33,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
 
   DeviceState& device() const noexcept { return device_; }
   Timeline& timeline() const noexcept { return *timeline_; }
+  /// Unique in the process.
+  std::uint64_t number() const noexcept { return number_; }
   int priority() const noexcept { return stream_->priority(); }
 
   /// Runs `operation(stream, node)`, which returns the backend's status. `node` is null unless the operation is going
@@ -57,6 +59,14 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
       if (asked != nullptr) refuse_in_capture(asked);
       return backend::Status();
     });
+  }
+
+  /// For an operation's call of the backend: shows it to the profiler, if there is one, as `describe()` gives it.
+  template <class Describe, class Call>
+  backend::Status watched(const Describe& describe, const Call& call) {
+    if (Watcher* found = watcher(); found != nullptr) [[unlikely]]
+      return show(*found, describe(), std::cref(call));
+    return call();
   }
 
   bool query();
@@ -122,6 +132,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     device_.calm.disturb();
     return status;
   }
+  backend::Status show(Watcher& to, const Work& work, const std::function<backend::Status()>& call);
   CaptureInfo native_capture();
   void prepare_to_capture(const char* asked);
   void set_capture(std::shared_ptr<Capture> capture) noexcept;
@@ -139,6 +150,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   const std::unique_ptr<backend::Stream> stream_;
   /// Set if it is that thread's default stream.
   const std::thread::id home_;
+  const std::uint64_t number_;
 
   /// Held while the driver enqueues, which may block; so no destructor takes it, but a borrowed stream's.
   std::mutex mutex_;

@@ -213,7 +213,7 @@ Texture Device::create_texture(const TextureArray& array, const TextureOptions& 
 
 Texture Device::sample_buffer(const Elements& elements, const TextureFormat& format, const TextureOptions& options,
                               Location where) const {
-  return enter(where, [&] {
+  return enter("Device::create_texture", where, [&] {
     DeviceState& device = usable(state_);
     const backend::BufferTexels texels = checked(device, elements, format);
     const TextureOptions sampling = checked(device, options, format, 2);

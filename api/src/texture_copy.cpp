@@ -120,7 +120,8 @@ void detail::copy_texels_directly(StreamState& stream, const Side& from, const S
                                : node->retained.add(stream.device(), side->address);
       }
     }
-    return stream.device().driver->textures()->copy_texels(target, copy);
+    return stream.watched([&] { return Work{Work::Kind::copy, box.volume(), from.in_host_memory, to.in_host_memory}; },
+                          [&] { return stream.device().driver->textures()->copy_texels(target, copy); });
   });
 }
 
@@ -157,7 +158,7 @@ void StreamRef::copy(const TextureRegion& from, const TextureRegion& to, Locatio
 
 void StreamRef::copy_texels(const Elements& elements, const TextureRegion& region, bool to_array,
                             Location where) const {
-  enter(where, [&] { detail::copy_texels(usable(state_), elements, region, to_array); });
+  enter("Stream::copy", where, [&] { detail::copy_texels(usable(state_), elements, region, to_array); });
 }
 
 }  // namespace gantry

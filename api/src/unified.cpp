@@ -30,7 +30,7 @@ bool is_calm(const DeviceState& device) noexcept {
 
 [[gnu::noinline]] void wait_for_host_access(DeviceState& device, Location where) {
   if (device.is_past_waiting()) return;
-  enter(where, [&] {
+  enter("wait for host access", where, [&] {
     settle(usable(&device));
     for_each_guest(device, settle);
   });
@@ -64,7 +64,7 @@ void detail::prepare_host_access(DeviceState* device, MemoryKind kind, bool wait
                 where);
   }
   if (device->is_ending()) [[unlikely]]
-    enter(where, [&] { device->require_not_ended(); });
+    enter(nullptr, where, [&] { device->require_not_ended(); });
   if (wait && !is_calm(*device)) wait_for_host_access(*device, where);
 }
 

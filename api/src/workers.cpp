@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "api/src/watch.hpp"
 #include "base/os/system.hpp"
 
 namespace gantry::detail {
@@ -93,7 +94,9 @@ Workers& workers() {
 }  // namespace
 
 void run_with_helpers(unsigned helpers, const std::function<void()>& task) {
-  Job job{task};
+  Watcher* const found = watcher();
+  const std::function<void()> shared = found != nullptr ? found->share(task) : nullptr;
+  Job job{shared ? shared : task};
   workers().run(helpers, job);
   if (job.failure) std::rethrow_exception(job.failure);
 }

@@ -15,6 +15,7 @@
 #include "backends/contract/memory.hpp"
 #include "backends/contract/module.hpp"
 #include "backends/contract/native.hpp"
+#include "backends/contract/profiling.hpp"
 #include "backends/contract/sharing.hpp"
 #include "backends/contract/status.hpp"
 #include "backends/contract/stream.hpp"
@@ -93,6 +94,7 @@ class Device : public Object {
   virtual NativeAttributes* native_attributes() noexcept { return nullptr; }
   virtual NativeObjects* native_objects() noexcept { return nullptr; }
   virtual Peers* peers() noexcept { return nullptr; }
+  virtual Profiling* profiling() noexcept { return nullptr; }
   virtual Semaphores* semaphores() noexcept { return nullptr; }
   virtual Textures* textures() noexcept { return nullptr; }
   virtual VirtualMemory* virtual_memory() noexcept { return nullptr; }

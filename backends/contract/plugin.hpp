@@ -20,7 +20,7 @@
 namespace gantry::backend {
 
 /// Raised with every change to this folder, or to a public type that it uses. The core loads its own version only.
-constexpr std::uint32_t contract_version = 10;
+constexpr std::uint32_t contract_version = 11;
 
 class Compiler;
 
@@ -48,6 +48,7 @@ struct Plugin {
   void (*read_versions)(Cache& cache, Versions& versions) noexcept = nullptr;
   /// All but the message. It fails if the library that knows the codes is missing.
   Status (*describe)(Cache& cache, int code, bool of_runtime, ErrorDetails& details) noexcept = nullptr;
+  const Annotations* annotations = nullptr;
 };
 
 constexpr const char* entry_point = "gantry_backend_plugin";

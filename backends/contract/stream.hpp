@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <gantry/capture.hpp>
@@ -98,6 +100,16 @@ class Event : public Object {
   virtual Status elapsed_since(Event& start, std::chrono::nanoseconds& elapsed) noexcept = 0;
 };
 
+/// Optional: names for a stream's work, which a debugger or a profiler shows.
+class Labels {
+ public:
+  /// For all that is enqueued from now on, the outermost first.
+  virtual Status set_labels(const std::vector<std::string>& labels) noexcept = 0;
+
+ protected:
+  ~Labels() = default;
+};
+
 /// The core serialises all calls but `synchronize`. A call that enqueues may block while the queue is full, and
 /// enqueues nothing if it fails. During a capture, only `launch`, `copy`, `fill` and `call` enqueue, and the core
 /// serialises the calls on all of its streams.
@@ -113,6 +125,16 @@ class Stream : public Object {
   virtual Status upload(Executable& executable) noexcept = 0;
   virtual Status record(Event& event) noexcept = 0;
   virtual Status wait(Event& event) noexcept = 0;
+
+  /// Records two events with timing, as near as it can to the start and the end of the one launch, copy, fill or replay
+  /// that `enqueue` makes, outside any capture. The result is that of `enqueue`.
+  virtual Status bracket(Event& start, Event& end, const std::function<Status()>& enqueue, bool& recorded) {
+    recorded = record(start).ok();
+    Status status = enqueue();
+    recorded = recorded && status.ok() && record(end).ok();
+    return status;
+  }
+  virtual Labels* labels() noexcept { return nullptr; }
 
   virtual Status query(bool& idle) noexcept = 0;
   virtual Status synchronize() noexcept = 0;

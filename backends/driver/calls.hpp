@@ -47,7 +47,8 @@
 //   identify(stream, number)     as `backend::NativeObjects::identify_stream`, of a stream that is not capturing
 //   pointer_attributes           its `PointerAttributes`
 //   external_memory(context)     null if it has none, as is `semaphores(context)`
-//   read_versions, describe_code as in `backend::Plugin`
+//   profiling(context, ...)      null if it has none
+//   read_versions, describe_code as in `backend::Plugin`, as is `annotations`
 //   rate(architecture, ...)      as in `backend::Device`
 //   allow_shared(function, ...)  raises its limit of dynamic shared memory
 //   prefer_cache(function, ...)  as in `backend::Kernel`

@@ -124,6 +124,7 @@ class Device final : public backend::Device {
   backend::NativeAttributes* native_attributes() noexcept override { return offered(native_attributes_); }
   backend::NativeObjects* native_objects() noexcept override { return &native_objects_; }
   backend::Peers* peers() noexcept override { return offered(peers_); }
+  backend::Profiling* profiling() noexcept override { return profiling_.get(); }
   backend::Semaphores* semaphores() noexcept override { return semaphores_.get(); }
   backend::Textures* textures() noexcept override { return offered(textures_); }
   backend::VirtualMemory* virtual_memory() noexcept override { return offered(virtual_memory_); }
@@ -154,6 +155,7 @@ class Device final : public backend::Device {
   std::optional<NativeAttributes<Vendor>> native_attributes_;
   NativeObjects<Vendor> native_objects_{handle_, context_, properties_, printing_};
   std::optional<Peers<Vendor>> peers_;
+  std::unique_ptr<backend::Profiling> profiling_ = Vendor::profiling(context_, handle_, properties_);
   std::unique_ptr<backend::Semaphores> semaphores_ = Vendor::semaphores(context_);
   std::optional<Textures<Vendor>> textures_;
   std::optional<VirtualMemory<Vendor>> virtual_memory_;

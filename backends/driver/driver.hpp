@@ -140,6 +140,7 @@ constexpr backend::Plugin plugin{
     [](backend::Cache& cache, int code, bool of_runtime, ErrorDetails& details) noexcept {
       return guarded([&] { details = Vendor::describe_code(cache, code, of_runtime); });
     },
+    Vendor::annotations,
 };
 
 }  // namespace gantry::driver

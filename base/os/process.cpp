@@ -65,6 +65,7 @@ class Spawner {
       if (std::ranges::count(command_.hidden_variables, entry.substr(0, entry.find('='))) == 0)
         variables.push_back(*variable);
     }
+    for (const std::string& added : command_.added_variables) variables.push_back(const_cast<char*>(added.c_str()));
     variables.push_back(nullptr);
     pid_t child = 0;
     check(posix_spawn(&child, command_.words.front().c_str(), &actions_, &attributes_, words.data(), variables.data()));
@@ -119,6 +120,8 @@ Finished run(const Command& command) {
   const std::optional<int> status = wait_for(spawner.start());
   return {status, spawner.contents_of(output), spawner.contents_of(errors)};
 }
+
+std::optional<int> run_in_foreground(const Command& command) { return wait_for(Spawner(command).start()); }
 
 std::string find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return is_program(name) ? absolute_path(name) : "";

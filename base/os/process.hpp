@@ -19,6 +19,8 @@ struct Command {
   std::vector<std::string_view> attachments{};
   /// Variables that it does not inherit.
   std::vector<std::string_view> hidden_variables{};
+  /// More for it, each as NAME=VALUE.
+  std::vector<std::string> added_variables{};
 };
 
 std::string path_of_attachment(std::size_t index);
@@ -32,6 +34,9 @@ struct Finished {
 
 /// Waits for the program. Throws `ErrorCode::unavailable` if it cannot be started.
 Finished run(const Command& command);
+
+/// The same with this process's standard streams, and so with no input or attachments. Returns the status.
+std::optional<int> run_in_foreground(const Command& command);
 
 /// The absolute path of an executable file. A bare name is looked for in the absolute folders of `PATH`. Empty if there
 /// is none.

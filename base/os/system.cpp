@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,6 +43,18 @@ class SignalsBlocked {
 std::string environment(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr ? value : "";
+}
+
+void set_environment(const char* variable, const std::string& value) noexcept { setenv(variable, value.c_str(), 1); }
+
+int process_id() noexcept { return getpid(); }
+
+std::uint32_t thread_id() noexcept { return static_cast<std::uint32_t>(gettid()); }
+
+std::optional<std::size_t> terminal_width(int descriptor) noexcept {
+  if (isatty(descriptor) == 0) return std::nullopt;
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 std::optional<bool> environment_switch(const char* variable, bool otherwise) {

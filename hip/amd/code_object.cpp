@@ -1,12 +1,9 @@
 #include "hip/amd/code_object.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/arithmetic.hpp"
-#include "base/bytes.hpp"
+#include "base/elf.hpp"
 
 namespace gantry::hip {
 namespace {
@@ -15,61 +12,7 @@ using Json = nlohmann::json;
 
 constexpr std::uint32_t metadata_note = 32;
 
-class Elf {
- public:
-  explicit Elf(const backend::Code& code) : code_(code), header_(read<Elf64_Ehdr>(code.bytes, 0)) {}
-
-  [[noreturn]] void refuse(std::string_view reason = "is cut short or damaged") const {
-    backend::fail(ErrorCode::invalid_module, "the code object '", code_.name, "' ", reason);
-  }
-
-  template <class T>
-  T read(std::string_view bytes, std::uint64_t offset) const {
-    const std::optional<T> value = read_at<T>(bytes, offset);
-    if (!value) refuse();
-    return *value;
-  }
-
-  std::string_view part(std::string_view bytes, std::uint64_t offset, std::uint64_t size) const {
-    if (!holds(bytes, offset, size)) refuse();
-    return bytes.substr(offset, size);
-  }
-
-  Elf64_Shdr section(std::uint64_t index) const {
-    return read<Elf64_Shdr>(code_.bytes, header_.e_shoff + index * header_.e_shentsize);
-  }
-
-  std::string_view contents(const Elf64_Shdr& section) const {
-    return part(code_.bytes, section.sh_offset, section.sh_size);
-  }
-
-  std::vector<Elf64_Shdr> sections(std::uint32_t type) const {
-    std::vector<Elf64_Shdr> found;
-    for (std::uint64_t i = 0; i < header_.e_shnum; ++i) {
-      if (const Elf64_Shdr one = section(i); one.sh_type == type) found.push_back(one);
-    }
-    return found;
-  }
-
-  /// A code object that was linked from several has one for each.
-  std::vector<std::string_view> notes(std::uint32_t type) const {
-    std::vector<std::string_view> found;
-    for (const Elf64_Shdr& one : sections(SHT_NOTE)) {
-      const std::string_view bytes = contents(one);
-      for (std::uint64_t at = 0; at < bytes.size();) {
-        const auto note = read<Elf64_Nhdr>(bytes, at);
-        at += sizeof note + round_up(std::size_t{note.n_namesz}, 4);
-        if (note.n_type == type) found.push_back(part(bytes, at, note.n_descsz));
-        at += round_up(std::size_t{note.n_descsz}, 4);
-      }
-    }
-    return found;
-  }
-
- private:
-  const backend::Code& code_;
-  Elf64_Ehdr header_;
-};
+Elf open_elf(const backend::Code& code) { return {code.bytes, text::join("the code object '", code.name, '\'')}; }
 
 /// The parser recurses, so a damaged note must not lead it deep.
 class ShallowCheck final : public nlohmann::json_sax<Json> {
@@ -123,7 +66,7 @@ KernelMetadata kernel_of(const Json& entry) {
 }  // namespace
 
 Metadata read_metadata(const backend::Code& code) {
-  const Elf elf(code);
+  const Elf elf = open_elf(code);
   Metadata metadata;
   for (const std::string_view note : elf.notes(metadata_note)) {
     if (ShallowCheck check; !Json::sax_parse(note, &check, Json::input_format_t::msgpack)) elf.refuse();
@@ -141,7 +84,7 @@ Metadata read_metadata(const backend::Code& code) {
 }
 
 std::map<std::uint64_t, MachineFunction> read_functions(const backend::Code& code) {
-  const Elf elf(code);
+  const Elf elf = open_elf(code);
   std::map<std::uint64_t, MachineFunction> functions;
   for (const Elf64_Shdr& table : elf.sections(SHT_SYMTAB)) {
     const std::string_view symbols = elf.contents(table);

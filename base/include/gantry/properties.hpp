@@ -30,6 +30,7 @@ enum class Feature {
   event_timing,               ///< `Event::elapsed_since`.
   external_memory,            ///< `import_memory`.
   external_semaphores,        ///< `import_semaphore`, and `SemaphoreOptions::shareable`.
+  hardware_metrics,           ///< `profiler::measure`.
   host_registration,          ///< `Device::register_host`.
   jit_options,                ///< `JitOptions`.
   kernel_loops,               ///< Kernels may loop. Off on a driver that was caught ending long loops early.
@@ -41,6 +42,7 @@ enum class Feature {
   native_attributes,  ///< The vendor's header has the driver's attributes of devices and pointers.
   native_objects,     ///< Other code's streams, events, modules, graphs and memory; default and blocking streams.
   occupancy,          ///< `Kernel::active_blocks` and `Kernel::occupancy`.
+  pc_sampling,        ///< `profiler::sample`.
   /// The backend's devices use each other's events, and pinned and unified memory. `Device::can_access` tells of the
   /// rest.
   peer_access,

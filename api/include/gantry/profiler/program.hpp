@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <gantry/profiler/output.hpp>
+
+namespace gantry::profiler {
+
+struct ProgramOptions {
+  std::variant<TraceOptions, MetricsOptions, SampleOptions> mode{};
+  /// Which device to measure or sample, such as "cuda:1". By default the first that a process opens and that can be.
+  std::string device{};
+};
+
+struct ProcessProfile {
+  /// The system's id.
+  int process = 0;
+  /// It has one of these two.
+  std::optional<Profile> profile{};
+  std::optional<Error> error{};
+};
+
+struct ProgramProfile {
+  /// The program's; 128 and more for a signal.
+  int status = 0;
+  /// Those that opened a device and then exited, rather than being killed, by their ids.
+  std::vector<ProcessProfile> processes{};
+};
+
+/// Runs a program with these arguments and this process's standard streams, and waits for it. It and its children are
+/// each profiled from the time that they load Gantry until they exit.
+GANTRY_API ProgramProfile profile_program(std::span<const std::string> command, const ProgramOptions& options = {},
+                                          Location where = Location::current());
+
+}  // namespace gantry::profiler

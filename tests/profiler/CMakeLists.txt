@@ -1,0 +1,43 @@
+add_executable(gantry-profiled program.cpp)
+target_link_libraries(gantry-profiled PRIVATE gantry::gantry gantry_test_files)
+
+target_sources(gantry-conformance PRIVATE command_test.cpp metrics_test.cpp sample_test.cpp trace_test.cpp)
+add_dependencies(gantry-conformance gantry-profiled gantry_cli)
+gantry_add_bundle(gantry-conformance tests/profiler/kernels.gantry kernels.cu LINE_INFO)
+configure_file(kernels.cu "${GANTRY_DATA_DIR}/tests/profiler/kernels.cu" COPYONLY)
+
+target_sources(gantry-unit-tests PRIVATE trace_report_test.cpp recorded_test.cpp)
+gantry_add_data(gantry-profiled tests/profiler recorded/metrics.json recorded/samples.json recorded/trace.json)
+add_dependencies(gantry-unit-tests gantry-profiled)
+
+if(NOT "cuda" IN_LIST GANTRY_BACKENDS)
+  return()
+endif()
+target_sources(gantry-conformance PRIVATE cuda_trace_test.cpp)
+
+target_sources(gantry-unit-tests PRIVATE cubin_test.cpp)
+set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin)
+gantry_add_compiled_data(gantry-profiled tests/profiler/sm_75.cubin kernels.cu ${nvcc} -arch=sm_75 -lineinfo)
+gantry_add_compiled_data(gantry-profiled tests/profiler/sm_90.cubin kernels.cu ${nvcc} -arch=sm_90 -lineinfo)
+gantry_add_compiled_data(gantry-profiled tests/profiler/unlined.cubin kernels.cu ${nvcc} -arch=sm_90)
+
+function(add_tool name source)
+  add_library(gantry-${name} MODULE ${source})
+  set_target_properties(gantry-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                                                  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry-tests")
+  target_include_directories(gantry-${name} PRIVATE "${PROJECT_SOURCE_DIR}/base/include")
+  target_include_directories(gantry-${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  add_dependencies(gantry-conformance gantry-${name})
+endfunction()
+
+find_file(GANTRY_NVTX_HEADER nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(GANTRY_NVTX_HEADER)
+  add_tool(nvtx-listener listener.cpp)
+  target_compile_definitions(gantry-profiled PRIVATE GANTRY_HAS_NVTX)
+  target_include_directories(gantry-profiled SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+if(GANTRY_CUPTI_INCLUDE_DIR AND TARGET CUDA::cupti)
+  add_tool(forbidding-cupti forbidding_cupti.cpp)
+  target_include_directories(gantry-forbidding-cupti SYSTEM PRIVATE "${GANTRY_CUPTI_INCLUDE_DIR}")
+  target_link_libraries(gantry-forbidding-cupti PRIVATE -Wl,--no-as-needed CUDA::cupti)
+endif()
