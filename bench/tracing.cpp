@@ -10,17 +10,16 @@ namespace bench {
 
 std::vector<Result> measure_tracing(gantry::Device device) {
   constexpr unsigned launches = 200;
-  constexpr int bursts = 11;
-  const int rounds = device.properties().kind == gantry::DeviceKind::software ? 1 : 15;
+  const int rounds = device.properties().kind == gantry::DeviceKind::software ? 5 : 501;
   const gantry::Stream stream = device.create_stream();
   const auto step = device.load_module(kernel_folder() / "step.gantry").kernel<Step>("step");
   auto state = stream.upload(std::vector<std::uint32_t>(step_threads));
   std::uint32_t expected = 0;
-  const auto burst = [&](bool in_ranges) {
+  const auto burst = [&](bool has_ranges) {
     const Seconds time = time_of([&] {
       for (unsigned i = 0; i < launches; ++i) {
         std::optional<gantry::profiler::Range> range;
-        if (in_ranges) range.emplace("step");
+        if (has_ranges) range.emplace("step");
         stream.launch(step, {.block = step_threads}, state, step_threads, step_factor, i);
       }
     });
@@ -29,20 +28,21 @@ std::vector<Result> measure_tracing(gantry::Device device) {
     return time / launches;
   };
 
-  std::vector<Seconds> before;
+  std::vector<Seconds> plain;
+  std::vector<Seconds> in_ranges;
   std::vector<Seconds> traced;
   std::vector<Seconds> after;
-  before.reserve(static_cast<std::size_t>(rounds) * bursts);
-  for (int i = 0; i < rounds * bursts; ++i) before.push_back(burst(false));
-  for (int round = 0; round < rounds; ++round) {
-    gantry::profiler::trace([&] {
-      for (int i = 0; i < bursts; ++i) traced.push_back(burst(false));
-    });
-    for (int i = 0; i < bursts; ++i) after.push_back(burst(true));
+  for (int round = 0; round < 2 * rounds; ++round) {
+    for (const bool turn : {round % 2 == 0, round % 2 != 0}) (turn ? in_ranges : plain).push_back(burst(turn));
   }
-  const char* const baseline = "one before any trace";
-  return {{device.id(), "launch in a trace", median(traced), median(before), baseline},
-          {device.id(), "launch in a range, after a trace", median(after), median(before), baseline, 1.01}};
+  const auto repeat = [&](std::vector<Seconds>& times) {
+    for (int round = 0; round < rounds; ++round) times.push_back(burst(false));
+  };
+  gantry::profiler::trace([&] { repeat(traced); });
+  repeat(after);
+  return {{device.id(), "launch in a range, untraced", median(in_ranges), median(plain), "the launch alone", 1.01},
+          {device.id(), "launch in a trace", median(traced), median(plain), "one before it"},
+          {device.id(), "launch after a trace", median(after), median(plain), "one before it"}};
 }
 
 }  // namespace bench

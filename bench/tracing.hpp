@@ -6,7 +6,7 @@
 
 namespace bench {
 
-/// A launch in a trace beside one outside, and what it costs the host when the profiler is off.
+/// What a range, a trace, and a trace that has ended add to enqueueing a launch.
 std::vector<Result> measure_tracing(gantry::Device device);
 
 }  // namespace bench

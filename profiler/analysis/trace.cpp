@@ -60,20 +60,27 @@ TraceSummary summarize(const Trace& trace) {
   validate(trace);
   TraceSummary summary;
   Coverage devices;
+  // The profiler's own activity may be within a call.
   std::vector<Coverage> threads(trace.tracks.size());
+  std::vector<Coverage> overheads(trace.tracks.size());
   std::map<std::pair<EventKind, std::string_view>, Statistics> by_name;
   for (const TraceEvent& event : trace.events) {
-    if (event.is_overhead) continue;
-    ++summary.events;
+    if (!event.is_overhead) ++summary.events;
     if (!event.duration) continue;
+    const nanoseconds end = event.start + *event.duration;
     if (event.kind != EventKind::range)
-      (is_on_device(event.kind) ? devices : threads[event.track]).add(event.start, event.start + *event.duration);
+      (is_on_device(event.kind) ? devices : threads[event.track]).add(event.start, end);
+    if (event.is_overhead) {
+      overheads[event.track].add(event.start, end);
+      continue;
+    }
     const auto [found, is_new] = by_name.try_emplace({event.kind, event.name.view()});
     if (is_new) found->second.timing = {event.kind, event.name};
     found->second.add(*event.duration);
   }
   summary.device_time = devices.total;
-  for (const Coverage& thread : threads) summary.host_time = std::max(summary.host_time, thread.total);
+  for (std::size_t i = 0; i < threads.size(); ++i)
+    summary.host_time = std::max(summary.host_time, threads[i].total - overheads[i].total);
   for (auto& [key, statistics] : by_name) summary.timings.push_back(statistics.finish(trace.duration));
   std::ranges::stable_sort(summary.timings, std::greater(), &Timing::total);
   return summary;

@@ -66,19 +66,19 @@ class Report {
     return cell;
   }
 
-  Cell reasons_of(const SampleRow& row) const {
+  /// A reason's colour tells its group, if there is colour.
+  Cell reasons_of(const SampleRow& row, std::size_t most) const {
     std::vector<std::size_t> order(row.counts.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t reason) { return row.counts[reason]; });
     Cell cell;
     for (const std::size_t index : order) {
       const std::uint64_t count = row.counts[index];
-      if (count == 0 || cell.size() == most_reasons || (!cell.empty() && share_of(count, row.samples) < least_share))
-        break;
+      if (count == 0 || cell.size() == most || (!cell.empty() && share_of(count, row.samples) < least_share)) break;
       const StallReason& reason = samples_.reasons[index];
-      cell.push_back(
-          {text::join(cell.empty() ? "" : " ", name(reason.group), ':', reason.name, ' ', percent(count, row.samples)),
-           ink_of(reason.group)});
+      cell.push_back({text::join(cell.empty() ? "" : " ", out_.has_color() ? "" : text::join(name(reason.group), ':'),
+                                 reason.name, ' ', percent(count, row.samples)),
+                      ink_of(reason.group)});
     }
     return cell;
   }
@@ -93,7 +93,7 @@ class Report {
   void add_rows(Rows& rows, const SampleRow& row, const Cell& label) const {
     std::vector<Cell>& made = rows.emplace_back(
         cells(Ink::plain, format_count(row.samples), format_count(row.stalled), format_count(row.self)));
-    made.push_back(reasons_of(row));
+    made.push_back(reasons_of(row, most_reasons));
     made.push_back(label);
   }
 
@@ -129,9 +129,9 @@ class Report {
       std::vector<Cell>& made =
           rows.emplace_back(cells(Ink::plain, is_sampled ? format_count(line.row.samples) : "",
                                   is_sampled ? format_count(line.row.stalled) : "", "", line.place, line.text));
-      made[2] = reasons_of(line.row);
+      made[2] = reasons_of(line.row, 1);
     }
-    out_.table({{"Samples"}, {"Stalled"}, {"Top reasons", false}, {place}, {code}}, rows);
+    out_.table({{"Samples"}, {"Stalled"}, {"Top reason", false}, {place}, {code}}, rows);
   }
 
   void print_function(const SampledFunction& function, const SampleRow& row) {

@@ -39,6 +39,8 @@ class Printer {
  public:
   Printer(std::ostream& out, const std::optional<Terminal>& terminal);
 
+  bool has_color() const noexcept { return terminal_.color; }
+
   void line(std::string_view text = {}, Ink ink = Ink::plain) { line({{std::string(text), ink}}); }
   void line(const Cell& parts);
   /// Cropped.
