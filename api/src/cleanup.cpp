@@ -55,7 +55,7 @@ void detail::run_due_cleanups(DeviceState& device) {
 void Device::defer_untyped(std::shared_ptr<void> cleanup, void (*invoke)(void*), const CleanupOptions& options) const {
   DeviceState& device = require(state_, "device");
   if (is_running()) detail::defer(new PendingCleanup(device, {std::move(cleanup), invoke}, options.blocking));
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): if exit has just begun, nothing is freed any more.
 
 void Device::reclaim(Location where) const {
   enter(where, [&] {

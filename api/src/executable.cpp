@@ -75,6 +75,14 @@ backend::Status explained(backend::Status status) {
   return status;
 }
 
+backend::Status replay(StreamState& stream, backend::Stream& target, backend::Executable& executable) {
+  return stream.watched([] { return Work{Work::Kind::graph}; }, [&] { return target.replay(executable); });
+}
+
+backend::Status upload_to(StreamState& /*stream*/, backend::Stream& target, backend::Executable& executable) {
+  return target.upload(executable);
+}
+
 template <class Operation>
 void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, const Operation& operation) {
   StreamState& stream = usable(state);
@@ -83,9 +91,7 @@ void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, 
   stream.require_uncaptured(asked);
   stream.enqueue_uncaptured(asked, [&](backend::Stream& target) {
     const std::lock_guard lock(executable.mutex);
-    const auto call = [&] { return (target.*operation)(*executable.body->executable); };
-    return operation == &backend::Stream::replay ? stream.watched([] { return Work{Work::Kind::graph}; }, call)
-                                                 : call();
+    return operation(stream, target, *executable.body->executable);
   });
 }
 
@@ -185,11 +191,11 @@ void GraphExec::update(const GraphNode& node, CaptureBody body, Location where) 
 }
 
 void StreamRef::launch(const GraphExec& graph, Location where) const {
-  enter(where, [&] { enqueue_for(state_, graph, "launching a graph", &backend::Stream::replay); });
+  enter(where, [&] { enqueue_for(state_, graph, "launching a graph", replay); });
 }
 
 void StreamRef::upload(const GraphExec& graph, Location where) const {
-  enter(where, [&] { enqueue_for(state_, graph, "uploading a graph", &backend::Stream::upload); });
+  enter(where, [&] { enqueue_for(state_, graph, "uploading a graph", upload_to); });
 }
 
 std::uint64_t detail::native_of(const GraphExec& graph, const Asking& asking) {

@@ -14,8 +14,7 @@ namespace {
 /// From CUDA 13 on, it has the toolkit's own number.
 constexpr std::uint32_t first_of_cuda_13 = 130000;
 
-Cupti load() {
-  Cupti found;
+void load(Cupti& found) {
   os::SharedLibrary library;
   const backend::Status status = backend::guarded([&] {
     library = open_cupti();
@@ -25,7 +24,7 @@ Cupti load() {
   });
   if (!status.ok()) {
     found.against_tracing = found.against_counting = found.against_sampling = status.failure().message;
-    return found;
+    return;
   }
   found.file = os::file_of_library(reinterpret_cast<const void*>(found.flush));
   bool has_all = true;
@@ -43,7 +42,6 @@ Cupti load() {
   const std::string folder = os::folder_of_library(reinterpret_cast<const void*>(found.flush));
   for (const char* helper : {"/libnvperf_host.so", "/libnvperf_target.so"})
     std::ignore = os::SharedLibrary(folder + helper);
-  return found;
 }
 
 /// CUPTI may call back even as its subscriber leaves, so it is given no pointer.
@@ -69,7 +67,11 @@ void CUPTIAPI call_listener(void* /*data*/, CUpti_CallbackDomain domain, CUpti_C
 }  // namespace
 
 const Cupti& cupti() {
-  static const auto* const instance = new Cupti(load());
+  static const Cupti* const instance = [] {
+    auto* const found = new Cupti;
+    load(*found);
+    return found;
+  }();
   return *instance;
 }
 

@@ -79,7 +79,7 @@ Parameters with_size(std::size_t size) noexcept {
 }
 
 struct Cupti {
-#define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;
+#define GANTRY_DECLARE(member, symbol) decltype(&(symbol)) member = nullptr;  // NOLINT(bugprone-macro-parentheses)
   GANTRY_CUPTI_TRACING(GANTRY_DECLARE)
   GANTRY_CUPTI_COUNTING(GANTRY_DECLARE)
   GANTRY_CUPTI_SAMPLING(GANTRY_DECLARE)

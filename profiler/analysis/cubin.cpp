@@ -17,7 +17,7 @@ Cubin::Cubin(std::string_view bytes) : elf_(bytes, "a module") {
     functions_.push_back(
         {elf_.string(names, symbol.st_name), i, {symbol.st_shndx, symbol.st_value}, symbol.st_value + symbol.st_size});
   }
-  std::ranges::stable_sort(functions_, {}, &Function::start);
+  std::ranges::sort(functions_, {}, [](const Function& function) { return std::pair(function.start, function.index); });
   for (std::size_t i = 1; i < functions_.size(); ++i) {
     Function& earlier = functions_[i - 1];
     if (earlier.start.section == functions_[i].start.section)

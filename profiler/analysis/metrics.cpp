@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/demangle.hpp"
+#include "profiler/analysis/ranking.hpp"
 #include "profiler/validation.hpp"
 
 namespace gantry::profiler {
@@ -104,7 +105,7 @@ std::vector<KernelMetrics> summarize(const Metrics& metrics) {
       kernel.means.push_back(count != 0 ? std::optional(sum / count) : std::nullopt);
     }
   }
-  std::ranges::stable_sort(kernels, std::greater(), &KernelMetrics::total);
+  rank(kernels, &KernelMetrics::total);
   return kernels;
 }
 

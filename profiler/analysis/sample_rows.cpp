@@ -6,6 +6,7 @@
 #include <map>
 
 #include "api/src/entry.hpp"
+#include "profiler/analysis/ranking.hpp"
 #include "profiler/analysis/samples.hpp"
 #include "profiler/validation.hpp"
 
@@ -21,14 +22,14 @@ bool is_noise(std::uint64_t samples, std::uint64_t of_parent, double noise_floor
 void prune(SampleRow& row, double noise_floor) {
   std::erase_if(row.children,
                 [&](const SampleRow& child) { return is_noise(child.samples, row.samples, noise_floor); });
-  std::ranges::stable_sort(row.children, std::greater(), &SampleRow::samples);
+  rank(row.children, &SampleRow::samples);
   for (SampleRow& child : row.children) prune(child, noise_floor);
 }
 
 /// The frames from the function down to this one.
 std::vector<std::size_t> path_to(const Samples& samples, std::optional<std::size_t> frame, bool flat) {
   std::vector<std::size_t> path;
-  for (; frame && !(flat && !path.empty()); frame = samples.frames[*frame].caller) path.push_back(*frame);
+  for (; frame && (!flat || path.empty()); frame = samples.frames[*frame].caller) path.push_back(*frame);
   std::ranges::reverse(path);
   return path;
 }
@@ -83,7 +84,7 @@ std::vector<FunctionSummary> summarize(const Samples& samples, const SampleSumma
   }
   std::erase_if(functions,
                 [&](const FunctionSummary& one) { return is_noise(one.row.samples, all, options.noise_floor); });
-  std::ranges::stable_sort(functions, std::greater(), [](const FunctionSummary& one) { return one.row.stalled; });
+  rank(functions, [](const FunctionSummary& one) { return one.row.stalled; });
   return functions;
 }
 

@@ -9,6 +9,7 @@
 #include "base/os/system.hpp"
 #include "profiler/analysis/cubin.hpp"
 #include "profiler/analysis/disassembly.hpp"
+#include "profiler/analysis/ranking.hpp"
 
 namespace gantry::profiler {
 namespace {
@@ -95,7 +96,7 @@ class Builder {
         add_counts(row, instruction.counts, samples_.reasons);
       return row.stalled;
     };
-    std::ranges::stable_sort(samples_.functions, std::greater(), stalled);
+    rank(samples_.functions, stalled);
   }
 
   void note(std::string note) {
@@ -137,10 +138,11 @@ class Builder {
     std::vector<const LineTable::Row*> chain;
     for (std::optional row = innermost; row; row = table.rows[*row].caller) chain.push_back(&table.rows[*row]);
     std::optional<std::size_t> outer;
-    for (auto row = chain.rbegin(); row != chain.rend(); ++row) {
-      const std::string& file = table.files[(*row)->file];
-      const std::uint32_t line = (*row)->line;
-      const Frame made{outer ? symbol((*row)->function) : function,
+    std::ranges::reverse(chain);
+    for (const LineTable::Row* row : chain) {
+      const std::string& file = table.files[row->file];
+      const std::uint32_t line = row->line;
+      const Frame made{outer ? symbol(row->function) : function,
                        locations_.of({file, line}, samples_.locations,
                                      [&] { return SourceLocation{file, line, text_of(file, line)}; }),
                        outer};

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "profiler/analysis/ranking.hpp"
 #include "profiler/validation.hpp"
 
 namespace gantry::profiler {
@@ -82,7 +83,7 @@ TraceSummary summarize(const Trace& trace) {
   for (std::size_t i = 0; i < threads.size(); ++i)
     summary.host_time = std::max(summary.host_time, threads[i].total - overheads[i].total);
   for (auto& [key, statistics] : by_name) summary.timings.push_back(statistics.finish(trace.duration));
-  std::ranges::stable_sort(summary.timings, std::greater(), &Timing::total);
+  rank(summary.timings, &Timing::total);
   return summary;
 }
 

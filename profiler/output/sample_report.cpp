@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "profiler/analysis/ranking.hpp"
 #include "profiler/output/listings.hpp"
 #include "profiler/output/terminal.hpp"
 #include "profiler/output/units.hpp"
@@ -52,12 +53,12 @@ class Report {
   using Rows = std::vector<std::vector<Cell>>;
 
   Cell groups_of(const SampleRow& row) const {
-    std::array<std::pair<std::uint64_t, StallGroup>, group_inks.size()> groups{};
+    std::vector<std::pair<std::uint64_t, StallGroup>> groups(group_inks.size());
     for (std::size_t i = 0; i < row.counts.size(); ++i) {
       auto& group = groups[static_cast<std::size_t>(samples_.reasons[i].group)];
       group = {group.first + row.counts[i], samples_.reasons[i].group};
     }
-    std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.first; });
+    rank(groups, [](const auto& group) { return group.first; });
     Cell cell{
         {text::join(format_count(row.samples, "sample", "samples"), ", ", format_count(row.stalled), " stalled:")}};
     for (const auto& [count, group] : groups) {
@@ -70,7 +71,7 @@ class Report {
   Cell reasons_of(const SampleRow& row, std::size_t most) const {
     std::vector<std::size_t> order(row.counts.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t reason) { return row.counts[reason]; });
+    rank(order, [&](std::size_t reason) { return row.counts[reason]; });
     Cell cell;
     for (const std::size_t index : order) {
       const std::uint64_t count = row.counts[index];

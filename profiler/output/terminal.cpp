@@ -131,6 +131,7 @@ void Printer::table(const std::vector<Column>& columns, std::size_t rows,
                     const std::function<std::vector<Cell>(std::size_t)>& row) {
   std::vector<Cell> titles;
   std::vector<std::size_t> widths;
+  widths.reserve(columns.size());
   for (const Column& column : columns) widths.push_back(width_of(titles.emplace_back(Cell{{column.title, Ink::bold}})));
   for (std::size_t i = 0; i < rows; ++i) {
     const std::vector<Cell> made = row(i);

@@ -84,6 +84,7 @@ void print_events(Printer& out, const Trace& trace, bool raw) {
     if (event.duration && !event.is_overhead) durations[section_of(event.kind)].push_back(*event.duration);
   }
   std::vector<Slowest> slowest;
+  slowest.reserve(durations.size());
   for (std::vector<nanoseconds>& times : durations) slowest.emplace_back(std::move(times));
   out.line();
   out.table(

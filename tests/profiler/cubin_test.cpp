@@ -74,7 +74,7 @@ TEST_CASE("each instruction of a cubin gets its own kernel's line, inlined calls
     for (const profiler::Instruction& instruction : function.instructions) {
       if (!instruction.frame || samples.locations[samples.frames[*instruction.frame].location].line != line_of("chase"))
         continue;
-      loads += has(ptx.at(instruction.ptx_line.value() - 1), "ld.global") ? 1 : 0;
+      loads += has(ptx.at(value_of(instruction.ptx_line) - 1), "ld.global") ? 1 : 0;
     }
   }
   CHECK(loads != 0);
@@ -123,7 +123,7 @@ TEST_CASE("a damaged cubin loses no sample, whichever byte it is", "[profiler]")
   std::erase_if(records.counts, [](const auto& entry) { return entry.first.offset > 64; });
   const std::string whole = records.modules[1];
   for (std::size_t at = 0; at < whole.size(); at += at < 6000 || at + 3000 > whole.size() ? 37U : 1009U) {
-    (records.modules[1] = whole)[at] ^= at % 2 == 0 ? '\x80' : '\x03';
+    (records.modules[1] = whole)[at] = static_cast<char>(whole[at] ^ (at % 2 == 0 ? 0x80 : 0x03));
     std::uint64_t all = 0;
     const Samples samples = profiler::to_samples(records, {}, "cuda:0");
     for (const profiler::FunctionSummary& function : summarize(samples, {.noise_floor = 0}))

@@ -26,7 +26,7 @@ CUPTI_TEST("a trace has the kernels of cuBLAS and of <<<>>>, each with the call 
   INFO(report_of(trace));
   const auto kernels = events_of(trace, Kind::kernel);
   REQUIRE(kernels.size() >= 2);
-  CHECK((kernels[0].name == "increment(float*, int)" && kernels[0].shape.value().grid.x == 16));
+  CHECK((kernels[0].name == "increment(float*, int)" && value_of(kernels[0].shape).grid.x == 16));
   CHECK(has(kernels[1].name.view(), "gemm"));
   const auto calls = events_of(trace, Kind::driver_call);
   for (const profiler::TraceEvent& kernel : kernels) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -31,6 +32,13 @@ inline std::uint32_t line_of(const std::string& comment) {
   const std::string source = read_file(data("profiler/kernels.cu"));
   const std::string_view before = std::string_view(source).substr(0, source.find("// " + comment + '\n'));
   return static_cast<std::uint32_t>(std::ranges::count(before, '\n')) + 1;
+}
+
+/// Fails the test, by throwing, if there is none.
+template <class T>
+T value_of(const std::optional<T>& optional) {
+  if (!optional) throw std::bad_optional_access();
+  return *optional;
 }
 
 inline bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
@@ -66,7 +74,7 @@ inline std::vector<profiler::TraceEvent> events_of(const profiler::Trace& trace,
 }
 
 inline std::chrono::nanoseconds end_of(const profiler::TraceEvent& event) {
-  return event.start + event.duration.value();
+  return event.start + value_of(event.duration);
 }
 
 }  // namespace test

@@ -84,7 +84,7 @@ TEST_CASE("metrics are reported by kernel, longest first and as means, or by lau
   metrics.launches[1] = {2, metrics.launches[1].kernel, {}, {}, {}, {}, 1us, {std::nullopt, 0, 0, 0}};
   metrics.metrics[1].label = "a label that is too long for a column";
   metrics.skipped = 1200;
-  CHECK(summarize(metrics).at(1).means[0] == metrics.launches[0].values[0].value() / 2);
+  CHECK(summarize(metrics).at(1).means[0] == value_of(metrics.launches[0].values[0]) / 2);
   const std::string changed = squeezed(report_of(from_json<Metrics>(json_of(metrics)), by_launch));
   CHECK((has(changed, " 2 1.00 us - - - - - 0 B") && has(changed, "DRAM read [2] DRAM") &&
          has(changed, "1,200 more were not measured")));
@@ -120,7 +120,7 @@ TEST_CASE("samples add up in a tree of inlined calls, or by their innermost line
 }
 
 TEST_CASE("a row with at most the noise floor times the root of its parent's samples is hidden", "[profiler]") {
-  Samples samples = from_json<Samples>(recording("samples"));
+  auto samples = from_json<Samples>(recording("samples"));
   // The first loop has 32 of 1,360 samples, and the function apart 141 of 1,501.
   CHECK(summarize(samples, {.noise_floor = 0.86})[0].row.children.size() == 2);
   CHECK(summarize(samples, {.noise_floor = 0.87})[0].row.children.size() == 1);

@@ -39,7 +39,7 @@ SampleRow row_of(const Samples& samples, std::string_view name, const profiler::
 }
 
 std::uint32_t line_at(const Samples& samples, const SampleRow& row) {
-  return samples.locations[samples.frames[row.frame.value()].location].line;
+  return samples.locations[samples.frames[value_of(row.frame)].location].line;
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ SAMPLE_TEST("sampling puts a planted hot line first, with what was inlined there
   const SampleRow& middle = hot.children.at(0);
   CHECK((line_at(samples, middle) == line_of("middle") &&
          line_at(samples, middle.children.at(0)) == line_of("innermost")));
-  CHECK(samples.symbols[samples.frames[middle.frame.value()].symbol].name == "stir(unsigned int)");
+  CHECK(samples.symbols[samples.frames[value_of(middle.frame)].symbol].name == "stir(unsigned int)");
   CHECK(line_at(samples, row_of(samples, "churn", {.flat = true}).children.at(0)) == line_of("innermost"));
   CHECK(line_at(samples, row_of(samples, "apart").children.at(0)) == line_of("apart"));
   CHECK(has(report_of(samples, profiler::SampleReportOptions{profiler::SampleView::ptx}), "xor.b32"));

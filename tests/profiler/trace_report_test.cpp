@@ -254,6 +254,7 @@ TEST_CASE("a driver's call takes the id of Gantry's call round it, or a new one,
   add(call, 4, 1, -20ns);
   const Trace trace = log.take(1s, 1s + 50ns, 6);
   std::vector<std::uint64_t> ids;
+  ids.reserve(trace.events.size());
   for (const profiler::TraceEvent& event : trace.events) ids.push_back(event.id);
   CHECK(ids == std::vector<std::uint64_t>{5, 5, 6, 7, 0, 0, 5, 6, 0});
   CHECK((trace.events[5].is_overhead && !trace.events[3].is_overhead && trace.duration == 110ns &&

@@ -67,8 +67,8 @@ TRACE_TEST("a trace has each call with the work that it launched, and its shape 
   };
   const TraceEvent kernel = only(Kind::kernel, "");
   CHECK(kernel.name == "advance(unsigned int*)");
-  CHECK((kernel.shape.value().grid == gantry::Dim3(4) && kernel.shape->block == gantry::Dim3(32) &&
-         kernel.shape->shared_bytes == 128));
+  CHECK((value_of(kernel.shape).grid == gantry::Dim3(4) && value_of(kernel.shape).block == gantry::Dim3(32) &&
+         value_of(kernel.shape).shared_bytes == 128));
   const std::vector work{kernel, only(Kind::fill, "fill"), only(Kind::copy, "copy to the host"),
                          only(Kind::copy, "copy to the device"), only(Kind::copy, "copy within the device")};
   const std::vector<std::optional<std::size_t>> bytes{std::nullopt, 4000, 4000, 40, 400};
@@ -110,7 +110,7 @@ TRACE_TEST("traced kernel times agree with events within 5%") {
   std::vector<double> errors;
   for (std::size_t i = 0; i < traced.size(); ++i) {
     const std::chrono::duration<double> timed = marks[2 * i + 1].elapsed_since(marks[2 * i]);
-    errors.push_back(std::abs(traced[i].duration.value() / timed - 1));
+    errors.push_back(std::abs(value_of(traced[i].duration) / timed - 1));
   }
   std::ranges::sort(errors);
   // A software device is now and then set aside between two submissions.
@@ -170,7 +170,7 @@ TRACE_TEST("every part of a large pageable copy has the id of its call, and a ca
   });
   std::size_t bytes = 0;
   for (const TraceEvent& part : work_of(trace, Kind::copy)) {
-    bytes += part.bytes.value();
+    bytes += value_of(part.bytes);
     CHECK(part.id == events_of(trace, Kind::call, "Stream::copy").at(0).id);
   }
   CHECK(bytes == 32 * mebibyte);
@@ -209,15 +209,16 @@ TRACE_TEST("a context that begins and ends within a trace is in it") {
   });
   const std::vector<TraceEvent> work = work_of(trace, Kind::kernel, "advance");
   REQUIRE(work.size() == 2);
-  CHECK((work[0].shape.value().block.x == 8 && work[1].shape.value().block.x == 64 && work[0].track != work[1].track));
+  CHECK((value_of(work[0].shape).block.x == 8 && value_of(work[1].shape).block.x == 64 &&
+         work[0].track != work[1].track));
 }
 
 TRACE_TEST("traces come and go while other threads launch, and no launch is lost") {
   std::atomic<bool> is_over{false};
   std::array<std::size_t, 3> counts{};
-  std::vector<std::thread> threads;
+  std::array<std::thread, 3> threads;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    threads.emplace_back([&, i] {
+    threads[i] = std::thread([&, i] {
       const Stream own = device.create_stream();
       while (!is_over) {
         const profiler::Range range("busy");
@@ -230,7 +231,7 @@ TRACE_TEST("traces come and go while other threads launch, and no launch is lost
   for (int i = 0; i < 20; ++i) {
     const Trace trace = profiler::trace([&] { step(stream); });
     CHECK(std::ranges::count_if(work_of(trace, Kind::kernel),
-                                [](const TraceEvent& event) { return event.shape.value().block.x == 64; }) == 1);
+                                [](const TraceEvent& event) { return value_of(event.shape).block.x == 64; }) == 1);
     CHECK_NOTHROW(json_of(trace));
   }
   is_over = true;
