@@ -4,7 +4,7 @@ project(gantry VERSION 0.1.0 DESCRIPTION "GPU compute over CUDA, HIP and Vulkan"
 set(BACKEND auto CACHE STRING "Plugins to build: cuda, hip, vulkan, a list of those, or auto for all whose SDK is found")
 option(GANTRY_BUILD_TOOLS "Build the gantry command" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_EXAMPLES "Build the examples" OFF)
-option(GANTRY_BUILD_BENCH "Build the benchmark" OFF)
+option(GANTRY_BUILD_BENCH "Build the benchmark that `gantry bench` runs" ${GANTRY_BUILD_TOOLS})
 option(GANTRY_BUILD_TESTS "Build the tests, and with them all of the above" OFF)
 option(GANTRY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 include(cmake/AmdGpus.cmake)

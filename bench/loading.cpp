@@ -1,47 +1,33 @@
-#include "bench/loading.hpp"
-
-#include <cerrno>
-#include <cstdlib>
 #include <string>
-#include <system_error>
 
-#include "bench/subject.hpp"
-#include "bench/timing.hpp"
+#include "bench/compare.hpp"
+#include "bench/files.hpp"
+#include "bench/groups.hpp"
+#include "bench/step.hpp"
 
 namespace bench {
 
-OwnCache::OwnCache() {
-  std::string pattern = std::filesystem::temp_directory_path() / "gantry-bench-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + pattern);
-  folder_ = pattern;
-  setenv("GANTRY_CACHE_DIR", folder_.c_str(), 1);
-}
-
-OwnCache::~OwnCache() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
-std::vector<Result> measure_loading(gantry::Device device) {
+Results measure_loading(gantry::Device device) {
   if (!device.supports(gantry::ModuleFormat::cuda)) return {};
-  const std::filesystem::path source = kernel_folder() / "step.cu";
-  std::vector<Seconds> cold;
-  std::vector<Seconds> warm;
-  for (int round = 0; round < 9; ++round) {
-    // A name that no run has had, so that the driver's own caches miss too.
-    const std::string name = "step_" + std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
-    for (std::vector<Seconds>* times : {&cold, &warm, &warm, &warm}) {
-      gantry::Kernel<Step> kernel;
-      times->push_back(
-          time_of([&] { kernel = device.load_module(source, {.defines = {"step=" + name}}).kernel<Step>(name); }));
-      kernel = {};
-      // Unloads the module, which would otherwise be part of the next load.
-      device.synchronize();
-    }
-  }
-  return {{device.id(), "cold module load", median(cold)},
-          {device.id(), "warm module load", median(warm), median(cold), "cold module load", 1.0 / 30}};
+  const std::filesystem::path source = own_file("step.cu");
+  const auto load = [&](const std::string& name) {
+    gantry::Kernel<Step> kernel;
+    const Seconds time =
+        time_of([&] { kernel = device.load_module(source, {.defines = {"step=" + name}}).kernel<Step>(name); });
+    kernel = {};
+    // Unloads the module, which would otherwise be part of the next load.
+    device.synchronize();
+    return time;
+  };
+  // A name that no run has had, so that the driver's own caches miss too.
+  const auto cold = [&] {
+    return load("step_" + std::to_string(std::chrono::system_clock::now().time_since_epoch().count()));
+  };
+  const auto warm = [&] {
+    load("step");
+    return load("step");
+  };
+  return {compare({"warm module load", "a cold one", 1.0 / 30}, rounds_on(device, 6), warm, cold)};
 }
 
 }  // namespace bench

@@ -1,105 +1,97 @@
-// A module of its own, so that the benchmark starts without HIP. Its calls bind to the runtime that the plugin opened.
+// A module of its own, so that the benchmark starts without HIP. Its calls bind to a runtime that is open already.
 
 #include <hip/hip_runtime_api.h>
 
-#include <array>
 #include <stdexcept>
 #include <string>
 
-#include "bench/subject.hpp"
+#include "bench/raw_driver.hpp"
+#include "bench/raw_first_result.hpp"
 
 namespace bench {
 namespace {
 
-void check(hipError_t result) {
-  if (result != hipSuccess) [[unlikely]]
-    throw std::runtime_error(std::string("a raw HIP call failed with ") + hipGetErrorName(result));
-}
-
-/// Written as a careful user would: the device stays current, the function is loaded, and the pool keeps its memory.
-class RawHip final : public Subject {
+class HipApi {
  public:
-  RawHip(int ordinal, std::span<const std::byte> code, std::size_t transfer_words) : code_(code.begin(), code.end()) {
-    check(hipSetDevice(ordinal));
-    check(hipStreamCreateWithFlags(&stream_, hipStreamNonBlocking));
-    check(hipModuleLoadData(&module_, code_.data()));
-    check(hipModuleGetFunction(&step_, module_, "step"));
-    check(hipMalloc(&state_, step_threads * sizeof(std::uint32_t)));
-    check(hipMalloc(&large_, transfer_words * sizeof(std::uint64_t)));
-    hipMemPool_t pool = nullptr;
-    std::uint64_t keep_all = UINT64_MAX;
-    check(hipDeviceGetDefaultMemPool(&pool, ordinal));
-    check(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all));
-    hipGraph_t graph = nullptr;
-    check(hipStreamBeginCapture(stream_, hipStreamCaptureModeThreadLocal));
-    launch(graph_nodes);
-    check(hipStreamEndCapture(stream_, &graph));
-    check(hipGraphInstantiateWithFlags(&graph_, graph, 0));
-    check(hipGraphDestroy(graph));
+  using Pointer = void*;
+  using Stream = hipStream_t;
+  using Event = hipEvent_t;
+  using Module = hipModule_t;
+  using Function = hipFunction_t;
+  using Graph = hipGraph_t;
+  using Executable = hipGraphExec_t;
+  using Pool = hipMemPool_t;
+  static constexpr unsigned non_blocking = hipStreamNonBlocking;
+  static constexpr unsigned without_timing = hipEventDisableTiming;
+  static constexpr auto release_threshold = hipMemPoolAttrReleaseThreshold;
+  static constexpr auto thread_local_capture = hipStreamCaptureModeThreadLocal;
+
+  explicit HipApi(int ordinal) : ordinal_(ordinal) {}
+
+  static void check(hipError_t result) {
+    if (result != hipSuccess) [[unlikely]]
+      throw std::runtime_error(std::string("a raw HIP call failed with ") + hipGetErrorName(result));
   }
 
-  ~RawHip() override {
-    static_cast<void>(hipGraphExecDestroy(graph_));
-    static_cast<void>(hipFree(large_));
-    static_cast<void>(hipFree(state_));
-    static_cast<void>(hipModuleUnload(module_));
-    static_cast<void>(hipStreamDestroy(stream_));
+  void enter() const noexcept { std::ignore = hipSetDevice(ordinal_); }
+  void leave() const noexcept {}
+
+  static constexpr auto create_stream = &hipStreamCreateWithFlags;
+  static constexpr auto destroy_stream = &hipStreamDestroy;
+  static constexpr auto synchronize = &hipStreamSynchronize;
+  static constexpr auto create_event = &hipEventCreateWithFlags;
+  static constexpr auto destroy_event = &hipEventDestroy;
+  static constexpr auto record = &hipEventRecord;
+  static constexpr auto synchronize_event = &hipEventSynchronize;
+  static constexpr auto load_module = &hipModuleLoadData;
+  static constexpr auto unload_module = &hipModuleUnload;
+  static constexpr auto find_function = &hipModuleGetFunction;
+  static constexpr auto launch = &hipModuleLaunchKernel;
+  static constexpr auto free = &hipFree;
+  static constexpr auto free_pinned = &hipHostFree;
+  static constexpr auto free_in_order = &hipFreeAsync;
+  static constexpr auto default_pool = &hipDeviceGetDefaultMemPool;
+  static constexpr auto set_pool_attribute = &hipMemPoolSetAttribute;
+  static constexpr auto fill = &hipMemsetAsync;
+  static constexpr auto begin_capture = &hipStreamBeginCapture;
+  static constexpr auto end_capture = &hipStreamEndCapture;
+  static constexpr auto instantiate = &hipGraphInstantiateWithFlags;
+  static constexpr auto destroy_graph = &hipGraphDestroy;
+  static constexpr auto launch_graph = &hipGraphLaunch;
+  static constexpr auto destroy_executable = &hipGraphExecDestroy;
+
+  static hipError_t allocate(void** memory, std::size_t bytes) { return hipMalloc(memory, bytes); }
+  static hipError_t allocate_pinned(void** memory, std::size_t bytes, unsigned flags) {
+    return hipHostMalloc(memory, bytes, flags);
   }
-
-  void launch(unsigned count) override {
-    unsigned threads = step_threads;
-    unsigned factor = step_factor;
-    unsigned i = 0;
-    std::array<void*, 4> arguments{static_cast<void*>(&state_), &threads, &factor, &i};
-    for (; i < count; ++i)
-      check(hipModuleLaunchKernel(step_, 1, 1, 1, step_threads, 1, 1, 0, stream_, arguments.data(), nullptr));
+  static hipError_t allocate_in_order(void** memory, std::size_t bytes, Stream stream) {
+    return hipMallocAsync(memory, bytes, stream);
   }
-
-  void replay(unsigned count) override {
-    for (unsigned i = 0; i < count; ++i) check(hipGraphLaunch(graph_, stream_));
+  static hipError_t copy_up(void* to, const void* from, std::size_t bytes, Stream stream) {
+    return hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream);
   }
-
-  void wait() override { check(hipStreamSynchronize(stream_)); }
-
-  std::vector<std::uint32_t> take_state() override {
-    std::vector<std::uint32_t> state(step_threads);
-    const std::size_t bytes = std::span(state).size_bytes();
-    check(hipMemcpyAsync(state.data(), state_, bytes, hipMemcpyDeviceToHost, stream_));
-    check(hipMemsetAsync(state_, 0, bytes, stream_));
-    wait();
-    return state;
+  static hipError_t copy_down(void* to, const void* from, std::size_t bytes, Stream stream) {
+    return hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream);
   }
-
-  void allocate_and_free(unsigned count, std::size_t bytes) override {
-    for (unsigned i = 0; i < count; ++i) {
-      void* memory = nullptr;
-      check(hipMallocAsync(&memory, bytes, stream_));
-      check(hipFreeAsync(memory, stream_));
-    }
-  }
-
-  void upload(std::span<const std::uint64_t> from) override {
-    check(hipMemcpy(large_, from.data(), from.size_bytes(), hipMemcpyHostToDevice));
+  static void upload(void* to, const void* from, std::size_t bytes) {
+    check(hipMemcpy(to, from, bytes, hipMemcpyHostToDevice));
     check(hipStreamSynchronize(nullptr));
   }
-
-  void download(std::span<std::uint64_t> to) override {
-    check(hipMemcpy(to.data(), large_, to.size_bytes(), hipMemcpyDeviceToHost));
+  static void download(void* to, const void* from, std::size_t bytes) {
+    check(hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost));
   }
 
  private:
-  std::vector<std::byte> code_;
-  hipStream_t stream_ = nullptr;
-  hipModule_t module_ = nullptr;
-  hipFunction_t step_ = nullptr;
-  hipGraphExec_t graph_ = nullptr;
-  void* state_ = nullptr;
-  void* large_ = nullptr;
+  int ordinal_;
 };
 
 }  // namespace
 }  // namespace bench
 
-bench::Subject* bench_make_raw_hip(int ordinal, std::span<const std::byte> code, std::size_t transfer_words) {
-  return new bench::RawHip(ordinal, code, transfer_words);
+bench::Subject* bench_make_raw_hip(int ordinal, const std::string& code) {
+  return new bench::RawDriver<bench::HipApi>(ordinal, code);
+}
+
+std::uint32_t bench_first_result_on_hip(int ordinal, const std::string& code) {
+  return bench::first_result_through<bench::HipApi>(ordinal, code);
 }

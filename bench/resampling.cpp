@@ -1,28 +1,17 @@
-#include "bench/resampling.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <random>
 
+#include "bench/files.hpp"
+#include "bench/groups.hpp"
 #include "bench/kernels/race.hpp"
 
 namespace bench {
-namespace {
 
-std::vector<gantry::Device> with_baseline(gantry::Device device) {
-  for (const gantry::BackendInfo& backend : gantry::backends()) {
-    const auto same = std::ranges::find(backend.devices, device.properties().uuid, &gantry::DeviceProperties::uuid);
-    if (device.backend() == "vulkan" && backend.name == "cuda" && same != backend.devices.end())
-      return {device, gantry::open("cuda:" + std::to_string(same - backend.devices.begin()))};
-  }
-  return {device};
-}
-
-}  // namespace
-
-Result measure_resampling(gantry::Device device) {
-  const Race race(with_baseline(device), "resample.gantry");
+Results measure_resampling(gantry::Device device) {
+  if (!device.supports(gantry::Feature::textures)) return {};
+  const Race race(beside_cuda(device), module_file("resample"));
   const long side = race.size(4096, 64);
   const long out_side = 2 * side;
   const float cosine = 0.48F / static_cast<float>(side);
@@ -59,9 +48,7 @@ Result measure_resampling(gantry::Device device) {
         on.launch("resample", {.grid = {out_side / 16, out_side / 16}, .block = {16, 16}}, out,
                   static_cast<int>(out_side), texture->handle(), cosine, sine);
       });
-  const std::string work = "bilinear resampling";
-  if (times.size() == 1) return {device.id(), work, times[0]};
-  return {device.id(), work, times[0], times[1], "the same on CUDA", 1 / 0.85};
+  return {result_of("bilinear resampling", times, 1 / 0.85)};
 }
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 #include <exception>
 #include <iostream>
 
+#include "cli/bench.hpp"
 #include "cli/compile.hpp"
 #include "cli/info.hpp"
 #include "cli/profile.hpp"
@@ -62,6 +63,7 @@ int main(int argc, char** argv) try {
   add_compile(app, compile);
   int status = 0;
   gantry::cli::add_profile(app, status);
+  gantry::cli::add_bench(app);
 
   CLI11_PARSE(app, argc, argv);
   return std::cout.flush() ? status : 1;

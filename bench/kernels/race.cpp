@@ -19,10 +19,9 @@ Seconds Entrant::time(int runs) const {
   return Seconds(end.elapsed_since(start)) / runs;
 }
 
-Race::Race(std::vector<gantry::Device> devices, const std::string& bundle) : devices_(std::move(devices)) {
-  const auto prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+Race::Race(std::vector<gantry::Device> devices, const std::filesystem::path& module) : devices_(std::move(devices)) {
   for (const gantry::Device& device : devices_) {
-    modules_.push_back(device.load_module(prefix / "share/gantry/bench" / bundle));
+    modules_.push_back(device.load_module(module));
     small_ = small_ || device.properties().kind == gantry::DeviceKind::software;
   }
 }
@@ -44,6 +43,21 @@ void Race::check(const gantry::Device& device, const Expected& expected, std::si
   message.precision(17);
   message << "result " << at << " on " << device.id() << " is " << result << ", but the CPU's is " << wanted;
   throw std::runtime_error(message.str());
+}
+
+std::vector<gantry::Device> beside_cuda(gantry::Device device) {
+  for (const gantry::BackendInfo& backend : gantry::backends()) {
+    const auto same = std::ranges::find(backend.devices, device.properties().uuid, &gantry::DeviceProperties::uuid);
+    if (device.backend() != "vulkan" || backend.name != "cuda" || same == backend.devices.end()) continue;
+    const gantry::Device cuda = gantry::open("cuda:" + std::to_string(same - backend.devices.begin()));
+    return {device, cuda, cuda};
+  }
+  return {device};
+}
+
+Result result_of(const std::string& work, const std::vector<Seconds>& times, double target) {
+  if (times.size() == 1) return {{work}, times[0].count()};
+  return {{work, "the same on CUDA", target}, times[0].count(), times[1].count(), times[2] / times[1]};
 }
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -10,6 +11,7 @@
 
 #include <gantry/gantry.hpp>
 
+#include "bench/result.hpp"
 #include "bench/timing.hpp"
 
 namespace bench {
@@ -78,7 +80,7 @@ struct Expected {
 /// Runs one workload on several devices in alternating rounds.
 class Race {
  public:
-  Race(std::vector<gantry::Device> devices, const std::string& bundle);
+  Race(std::vector<gantry::Device> devices, const std::filesystem::path& module);
 
   /// A software device gets the second.
   template <class T>
@@ -115,5 +117,10 @@ class Race {
   std::vector<gantry::Module> modules_;
   bool small_ = false;
 };
+
+/// The device, and if it is Vulkan's, twice the same GPU on CUDA where that drives it.
+std::vector<gantry::Device> beside_cuda(gantry::Device device);
+/// From the times on those.
+Result result_of(const std::string& work, const std::vector<Seconds>& times, double target);
 
 }  // namespace bench

@@ -246,8 +246,8 @@ Times blur(const Race& race) {
   });
 }
 
-constexpr std::string_view streaming = "streaming.gantry";
-constexpr std::string_view computing = "computing.gantry";
+constexpr std::string_view streaming = "streaming";
+constexpr std::string_view computing = "computing";
 constexpr auto all = std::to_array<Workload>({
     {"triad", streaming, triad},
     {"reduction", streaming, reduction},

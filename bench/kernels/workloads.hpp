@@ -10,7 +10,7 @@ namespace bench {
 
 struct Workload {
   std::string_view name;
-  std::string_view bundle;
+  std::string_view module;
   /// Gives the time on each device.
   std::vector<Seconds> (*run)(const Race&);
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/files.hpp"
 #include "bench/kernels/race.hpp"
 #include "bench/math/functions.hpp"
 
@@ -105,7 +106,7 @@ int main(int argc, char** argv) try {
     const gantry::Device& device = devices.emplace_back(gantry::open(selector));
     report["devices"].push_back({{"id", device.id()}, {"name", device.properties().name}});
   }
-  const bench::Race race(devices, "math.gantry");
+  const bench::Race race(devices, bench::own_file("math.gantry"));
   const bool against_cuda = devices.size() > 1 && devices.front().backend() == "cuda";
   const auto add = [&](const std::vector<Function>& table, const auto& measure_one, double tolerance, bool has_target) {
     for (const Function& function : table) {
