@@ -215,7 +215,7 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
       values[i] = const_cast<char*>(argument.bytes.data());
       devices[i] = argument.device;
       view_bytes[i] = argument.view_bytes;
-      textures[i] = argument.texture ? &*argument.texture : nullptr;
+      textures[i] = argument.is_texture ? &argument.texture : nullptr;
       types[i] = argument.type;
       // Bytes may stand for anything of their size, a pointer too.
       if (argument.is_raw && i < state.parameters.size()) types[i].value.kind = state.parameters[i].value.kind;

@@ -133,9 +133,11 @@ class KernelArgument {
 
   KernelArgument(const Texture& texture) : KernelArgument(texture.handle()) {
     state_.texture = shared_state_of(texture);
+    state_.is_texture = true;
   }
   KernelArgument(const Surface& surface) : KernelArgument(surface.handle()) {
     state_.texture = shared_state_of(surface);
+    state_.is_texture = true;
   }
 
   /// A value of any type, of which only the size is checked.
@@ -154,8 +156,7 @@ class KernelArgument {
 
   KernelArgument(const detail::ParameterType& type, const void* value, detail::DeviceState* device)
       : state_{type,   {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
-               device, 0,
-               false,  std::nullopt} {}
+               device, 0, false, false, {}} {}
 
   struct {
     detail::ParameterType type;
@@ -164,7 +165,8 @@ class KernelArgument {
     detail::DeviceState* device;
     std::size_t view_bytes;
     bool is_raw;
-    std::optional<detail::SharedTexture> texture;
+    bool is_texture;
+    detail::SharedTexture texture;
   } state_;
 };
 

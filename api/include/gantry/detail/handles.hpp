@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 
 #include <gantry/capture.hpp>
 #include <gantry/export.hpp>
@@ -52,7 +51,39 @@ struct GANTRY_API Release {
   void operator()(StreamState* stream) const noexcept;
 };
 
+/// As `std::unique_ptr<State, Release>`, whose instantiations would make up a tenth of a small file's compile time.
 template <class State>
-using Owner = std::unique_ptr<State, Release>;
+class Owner {
+ public:
+  Owner() noexcept = default;
+  explicit Owner(State* state) noexcept : state_(state) {}
+  Owner(Owner&& other) noexcept : state_(other.release()) {}
+  Owner& operator=(Owner&& other) noexcept {
+    reset(other.release());
+    return *this;
+  }
+  ~Owner() { reset(); }
+
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+  bool operator==(decltype(nullptr)) const noexcept { return state_ == nullptr; }
+  State* get() const noexcept { return state_; }
+  State* operator->() const noexcept { return state_; }
+  State& operator*() const noexcept { return *state_; }
+
+  State* release() noexcept {
+    State* const held = state_;
+    state_ = nullptr;
+    return held;
+  }
+
+  void reset(State* state = nullptr) noexcept {
+    State* const held = state_;
+    state_ = state;
+    if (held != nullptr) Release()(held);
+  }
+
+ private:
+  State* state_ = nullptr;
+};
 
 }  // namespace gantry::detail
