@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -81,34 +82,37 @@ void check_writable(const std::string& path) {
     refuse("cannot write '" + path + "'");
 }
 
-/// `suffix` goes before the extension.
-void write_to(const std::string& path, const std::string& suffix, const std::function<void(std::ostream&)>& write) {
-  if (path.empty()) return;
+/// `suffix` goes before the extension, unless the path is that of a device or a pipe.
+bool write_to(const std::string& path, const std::string& suffix, const std::function<void(std::ostream&)>& write) {
+  if (path.empty()) return true;
   if (path == "-") {
     write(std::cout);
-    return;
+    return true;
   }
   std::filesystem::path name = path;
-  if (!suffix.empty()) name.replace_extension(suffix + name.extension().string());
+  if (std::error_code unknown; !suffix.empty() && !std::filesystem::is_other(name, unknown))
+    name.replace_extension(suffix + name.extension().string());
   std::ofstream out(name, std::ios::binary);
   write(out);
   out.close();
-  if (!out) refuse("cannot write '" + name.string() + "'");
+  if (!out) std::cerr << "gantry: cannot write '" << name.string() << "'\n";
+  return !out.fail();
 }
 
-void show(const Command& command, const Profile& profile, const std::string& suffix) {
-  std::visit(
+/// Returns whether every file was written. One that was not costs no other.
+bool show(const Command& command, const Profile& profile, const std::string& suffix) {
+  return std::visit(
       [&](const auto& result) {
         const auto options = report_options(command, result);
-        write_to(command.json, suffix, [&](std::ostream& out) { write_json(out, result); });
+        bool is_whole = write_to(command.json, suffix, [&](std::ostream& out) { write_json(out, result); });
         if constexpr (std::is_same_v<decltype(result), const Trace&>) {
-          write_to(command.perfetto, suffix,
+          is_whole &= write_to(command.perfetto, suffix,
                    [&](std::ostream& out) { write_perfetto(out, result, {options.view == TraceView::raw}); });
         }
         // The program's own output stays apart from the report.
         const bool is_apart = command.load.empty() || command.json == "-" || command.perfetto == "-";
         if (command.report.empty()) print(is_apart ? std::cerr : std::cout, result, options);
-        write_to(command.report, suffix, [&](std::ostream& out) { print(out, result, options); });
+        return write_to(command.report, suffix, [&](std::ostream& out) { print(out, result, options); }) && is_whole;
       },
       profile);
 }
@@ -134,29 +138,51 @@ ProgramOptions options_of(const Command& command) {
   return {options, command.device};
 }
 
-int profile(const Command& command) {
-  const ProgramOptions options = options_of(command);
-  // The terminal sends these to the program too, which may yet exit with a profile.
-  for (const int signal : {SIGINT, SIGQUIT}) {
-    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  const ProgramProfile run = profile_program(command.program, options);
-  for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_DFL);
+volatile std::sig_atomic_t program_process = 0;
+volatile std::sig_atomic_t passed_signal = 0;
 
+void pass_on(int signal) {
+  passed_signal = signal;
+  if (program_process != 0) kill(program_process, signal);
+}
+
+/// Signals end the program and not this, since that may yet exit with a profile.
+ProgramProfile run_program(const Command& command) {
+  ProgramOptions options = options_of(command);
+  options.on_start = [](int process) {
+    program_process = process;
+    if (passed_signal != 0) pass_on(passed_signal);
+  };
+  constexpr std::array signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+  for (const int signal : signals) {
+    // The terminal sends the first two to the program by itself.
+    void (*const handler)(int) = signal == SIGINT || signal == SIGQUIT ? +[](int) {} : &pass_on;
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  // If it is ignored, the program's status is lost.
+  std::signal(SIGCHLD, SIG_DFL);
+  ProgramProfile run = profile_program(command.program, options);
+  for (const int signal : signals) std::signal(signal, SIG_DFL);
+  return run;
+}
+
+int profile(const Command& command) {
+  const ProgramProfile run = run_program(command);
+  const int status = run.signal ? 128 + *run.signal : run.exit_status.value_or(1);
   bool has_failed = run.processes.empty();
   if (has_failed) {
-    std::cerr << "gantry: there is no profile: '" << command.program.front() << "' ended with status " << run.status
-              << ", and no process of it both opened " << (command.device.empty() ? "a device" : command.device)
-              << " through Gantry and exited normally\n";
+    std::cerr << "gantry: there is no profile: '" << command.program.front() << "' ended with status " << status
+              << ", and no process of it opened " << (command.device.empty() ? "a device" : command.device)
+              << " through Gantry\n";
   }
   for (const ProcessProfile& process : run.processes) {
     const std::string suffix = run.processes.size() > 1 ? std::to_string(process.process) : "";
     if (!suffix.empty() && (command.report.empty() || process.error)) std::cerr << "\nProcess " << suffix << '\n';
-    if (process.profile) show(command, *process.profile, suffix);
+    if (process.profile && !show(command, *process.profile, suffix)) has_failed = true;
     if (process.error) std::cerr << "gantry: " << process.error->message() << '\n';
     has_failed = has_failed || process.error;
   }
-  return run.status != 0 ? run.status : has_failed ? 1 : 0;
+  return status != 0 ? status : has_failed ? 1 : 0;
 }
 
 int run(const Command& command) {
@@ -167,8 +193,7 @@ int run(const Command& command) {
   }
   std::ifstream in(command.load, std::ios::binary);
   if (!in) refuse("cannot read '" + command.load + "'");
-  show(command, read_json(in), "");
-  return 0;
+  return show(command, read_json(in), "") ? 0 : 1;
 }
 
 }  // namespace
@@ -190,7 +215,7 @@ void add_profile(CLI::App& app, int& status) {
       ->capture_default_str()
       ->check(CLI::PositiveNumber)
       ->needs(metrics);
-  profile.add_option("--period", command->sampling.period_log2, "Sample every 2^N cycles")
+  profile.add_option("--period-log2", command->sampling.period_log2, "Sample every 2^N cycles")
       ->capture_default_str()
       ->needs(sample);
   CLI::Option* device = profile.add_option("--device", command->device, "Which to measure or sample, such as cuda:1");

@@ -36,7 +36,7 @@ void validate(const Trace& trace) {
 void validate(const Metrics& metrics) {
   for (const MeasuredLaunch& launch : metrics.launches) {
     require(launch.values.size() == metrics.metrics.size(), "a launch has not one value for each metric");
-    require(is_time(launch.duration), "a launch's time is out of range");
+    require(!launch.duration || is_time(*launch.duration), "a launch's time is out of range");
   }
 }
 

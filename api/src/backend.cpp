@@ -82,6 +82,7 @@ void stop_latest_device() {
   DeviceState& device = *registry().devices[registry().devices.size() - ++registry().stopped];
   const bool last = registry().stopped == registry().devices.size();
   lock.unlock();
+  device.is_exiting = true;
   if (Watcher* found = watcher(); found != nullptr && !device.is_ending()) found->leaving(device);
   if (last) {
     phase = Phase::exiting;

@@ -8,14 +8,15 @@ namespace {
 struct Callback {
   std::shared_ptr<void> closure;
   void (*invoke)(void*);
+  const DeviceState& device;
 };
 
 /// A graph owns its callbacks. Any other runs once, and is destroyed before the stream goes on.
 template <bool once>
 void run(void* data) noexcept {
-  if (!is_running()) return;
-  in_host_callback = true;
   const auto* callback = static_cast<const Callback*>(data);
+  if (!is_running() || callback->device.is_exiting) return;
+  in_host_callback = true;
   {
     const Watcher::Call call = watch_call("host callback");
     invoke_and_log("a host callback", callback->invoke, callback->closure.get());
@@ -41,7 +42,7 @@ void enqueue_callback(StreamState& stream, std::shared_ptr<void> closure, void (
   // Nothing tells Gantry when another library's graph is done with the closure.
   if (stream.in_foreign_capture())
     stream.require_uncaptured("a host callback, in a capture that Gantry did not begin,");
-  auto callback = std::make_unique<Callback>(Callback{std::move(closure), invoke});
+  auto callback = std::make_unique<Callback>(Callback{std::move(closure), invoke, stream.device()});
   stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
     if (node != nullptr) {
       if (retain) retain(node->retained);

@@ -146,6 +146,8 @@ struct DeviceState {
   DueCleanups due_cleanups;
   /// Whether the context is other code's.
   std::atomic<bool> is_borrowed{false};
+  /// Exit has come to this device, so the program's static objects may be gone. Its callbacks no longer run.
+  std::atomic<bool> is_exiting{false};
   /// Held while it ends.
   std::mutex ending;
   /// Held while the ledger and the driver disagree on which ranges are registered. Its holder reclaims, which may

@@ -94,12 +94,12 @@ class Spawner {
   std::deque<Descriptor> files_;
 };
 
-std::optional<int> wait_for(pid_t child) {
+Ending wait_for(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) != child) {
-    if (errno != EINTR) return std::nullopt;
+    if (errno != EINTR) return {};
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return WIFEXITED(status) ? Ending{.exit_status = WEXITSTATUS(status)} : Ending{.signal = WTERMSIG(status)};
 }
 
 bool is_program(const std::string& path) {
@@ -117,11 +117,15 @@ Finished run(const Command& command) {
   const Descriptor& output = spawner.add_file({});
   const Descriptor& errors = spawner.add_file({});
   for (const std::string_view contents : command.attachments) spawner.add_file(contents);
-  const std::optional<int> status = wait_for(spawner.start());
-  return {status, spawner.contents_of(output), spawner.contents_of(errors)};
+  const Ending ending = wait_for(spawner.start());
+  return {ending.signal ? 128 + *ending.signal : ending.exit_status, spawner.contents_of(output), spawner.contents_of(errors)};
 }
 
-std::optional<int> run_in_foreground(const Command& command) { return wait_for(Spawner(command).start()); }
+Ending run_in_foreground(const Command& command, const std::function<void(int process)>& on_start) {
+  const pid_t child = Spawner(command).start();
+  if (on_start) on_start(child);
+  return wait_for(child);
+}
 
 std::string find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return is_program(name) ? absolute_path(name) : "";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,8 +36,14 @@ struct Finished {
 /// Waits for the program. Throws `ErrorCode::unavailable` if it cannot be started.
 Finished run(const Command& command);
 
-/// The same with this process's standard streams, and so with no input or attachments. Returns the status.
-std::optional<int> run_in_foreground(const Command& command);
+/// It has neither where the status above is unknown.
+struct Ending {
+  std::optional<int> exit_status{};
+  std::optional<int> signal{};
+};
+
+/// The same with this process's standard streams, and so with no input or attachments. `on_start` may be empty.
+Ending run_in_foreground(const Command& command, const std::function<void(int process)>& on_start);
 
 /// The absolute path of an executable file. A bare name is looked for in the absolute folders of `PATH`. Empty if there
 /// is none.

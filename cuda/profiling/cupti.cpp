@@ -92,7 +92,7 @@ void Cupti::check(CUptiResult result, std::string_view doing) const {
     case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
       details.message +=
           ": CUPTI already has a subscriber, such as Nsight, compute-sanitizer or PyTorch's profiler; run without that "
-          "tool, or let it collect by setting GANTRY_EXTERNAL_PROFILER=on";
+          "tool, or use it alone: with GANTRY_EXTERNAL_PROFILER=on, profiler::trace only starts and stops it";
       break;
     case CUPTI_ERROR_HARDWARE_BUSY:
       details.message += ": another process has the GPU's counters; pause it, as by 'dcgmi profile --pause'";

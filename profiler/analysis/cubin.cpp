@@ -23,8 +23,16 @@ Cubin::Cubin(std::string_view bytes) : elf_(bytes, "a module") {
     if (earlier.start.section == functions_[i].start.section)
       earlier.end = std::min(earlier.end, functions_[i].start.offset);
   }
-  source_lines_ = read_lines(".debug_line");
-  ptx_lines_ = read_lines(".nv_debug_line_sass");
+  const auto read_if_possible = [&](std::string_view section) {
+    try {
+      return read_lines(section);
+    } catch (const Error& error) {
+      fault_of_lines_ = error.message();
+      return LineTable();
+    }
+  };
+  source_lines_ = read_if_possible(".debug_line");
+  ptx_lines_ = read_if_possible(".nv_debug_line_sass");
   // Only a cubin that was linked names its texts.
   for (const std::string& name : ptx_lines_.files)
     ptx_texts_.push_back(elf_.contents(name.empty() ? ".nv_debug_ptx_txt" : name));

@@ -36,6 +36,8 @@ class Cubin {
   /// Its files are sections.
   const LineTable& ptx_lines() const noexcept { return ptx_lines_; }
   std::string ptx(std::size_t file) const;
+  /// Why one of those tables has been left empty, if it has.
+  const std::string& fault_of_lines() const noexcept { return fault_of_lines_; }
 
  private:
   LineTable read_lines(std::string_view section) const;
@@ -47,6 +49,7 @@ class Cubin {
   LineTable source_lines_;
   LineTable ptx_lines_;
   std::vector<std::string_view> ptx_texts_;
+  std::string fault_of_lines_;
 };
 
 }  // namespace gantry::profiler

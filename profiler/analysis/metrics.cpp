@@ -70,7 +70,8 @@ Metrics to_metrics(const backend::CounterRecords& records, const MetricsOptions&
     const double nanoseconds = launch.values.at(duration);
     MeasuredLaunch& measured = metrics.launches.emplace_back(MeasuredLaunch{
         metrics.launches.size() + 1, text::demangled(launch.symbol), launch.grid, launch.block, launch.registers,
-        launch.stream, std::chrono::nanoseconds(std::isfinite(nanoseconds) ? std::llround(nanoseconds) : 0)});
+        launch.stream});
+    if (std::isfinite(nanoseconds)) measured.duration.emplace(std::llround(nanoseconds));
     for (std::size_t i = 0; i < names.size(); ++i)
       measured.values.push_back(std::isfinite(launch.values[i]) ? std::optional(launch.values[i]) : std::nullopt);
   }
@@ -82,18 +83,19 @@ Metrics to_metrics(const backend::CounterRecords& records, const MetricsOptions&
 }
 
 std::vector<KernelMetrics> summarize(const Metrics& metrics) {
+  using namespace std::chrono_literals;
   validate(metrics);
   std::map<std::string_view, std::vector<const MeasuredLaunch*>> by_kernel;
   std::chrono::duration<double, std::nano> whole{};
   for (const MeasuredLaunch& launch : metrics.launches) {
     by_kernel[launch.kernel].push_back(&launch);
-    whole += launch.duration;
+    whole += launch.duration.value_or(0ns);
   }
   std::vector<KernelMetrics> kernels;
   for (const auto& [name, launches] : by_kernel) {
     KernelMetrics& kernel = kernels.emplace_back(KernelMetrics{std::string(name), launches.size()});
     for (const MeasuredLaunch* launch : launches)
-      kernel.total += std::min(launch->duration, std::chrono::nanoseconds::max() - kernel.total);
+      kernel.total += std::min(launch->duration.value_or(0ns), std::chrono::nanoseconds::max() - kernel.total);
     if (whole.count() != 0) kernel.share = kernel.total / whole;
     for (std::size_t i = 0; i < metrics.metrics.size(); ++i) {
       double sum = 0;

@@ -66,6 +66,7 @@ class Builder {
       add_bare(sampled);
       return;
     }
+    if (!cubin->fault_of_lines().empty()) note("some lines are missing, since " + cubin->fault_of_lines());
     std::map<const Cubin::Function*, std::map<std::uint64_t, const Counts*>> by_function;
     std::set<std::size_t> owners;
     Sampled unknown;

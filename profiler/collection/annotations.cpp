@@ -83,7 +83,6 @@ void set_collecting(DeviceState& device, bool collecting) {
 
 void set_collecting(bool collecting, Location where) {
   enter(nullptr, where, [&] {
-    if (collecting) begin_annotating();
     const std::lock_guard lock(shared().collecting_mutex);
     if (std::exchange(shared().is_collecting, collecting) == collecting) return;
     for (DeviceState* device : live_devices()) set_collecting(*device, collecting);

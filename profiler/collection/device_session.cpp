@@ -4,6 +4,7 @@
 
 #include "profiler/analysis/metrics.hpp"
 #include "profiler/analysis/samples.hpp"
+#include "profiler/collection/draining.hpp"
 #include "profiler/collection/hub.hpp"
 
 namespace gantry {
@@ -25,7 +26,7 @@ struct Measuring {
                         std::unique_ptr<backend::Collection<Records>>& collection) const {
     return profiling.count(counters_for(options), options.max_launches, collection);
   }
-  Profile analyse(const Records& records, const std::string& device) const {
+  Metrics analyse(const Records& records, const std::string& device) const {
     return to_metrics(records, options, device);
   }
 
@@ -41,7 +42,7 @@ struct Sampling {
                         std::unique_ptr<backend::Collection<Records>>& collection) const {
     return profiling.sample(options.period_log2, collection);
   }
-  Profile analyse(const Records& records, const std::string& device) const {
+  Samples analyse(const Records& records, const std::string& device) const {
     return to_samples(records, options, device);
   }
 
@@ -68,6 +69,7 @@ class DeviceSession final : public Session {
 
   void attach(DeviceState& device) override {
     const std::lock_guard lock(mutex_);
+    if (device_ != nullptr && device_ != &device && device_->id == device.id) has_missed_context_ = true;
     if (is_decided_) return;
     has_begun_ = true;
     // Where any device will do, a later one may.
@@ -84,28 +86,37 @@ class DeviceSession final : public Session {
   }
 
   void detach(DeviceState& device) noexcept override {
-    const std::lock_guard lock(mutex_);
-    if (&device == device_) stop();
+    std::unique_lock lock(mutex_);
+    if (&device == device_) stop(lock, drain);
   }
 
   Profile finish() override {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     is_decided_ = true;
-    stop();
+    stop(lock, drain_unless_ending);
     if (failure_) throw Error(*failure_);
     if (device_ == nullptr) fail(ErrorCode::invalid_state, "the device ended before ", Mode::doing, " could begin");
-    return mode_.analyse(records_, device_->id);
+    auto result = mode_.analyse(records_, device_->id);
+    if (has_missed_context_)
+      result.notes.push_back(text::join("only the first context on ", device_->id, " is here, and it had others"));
+    return result;
   }
 
   bool has_begun() const override { return has_begun_; }
   bool wants_line_info() const noexcept override { return Mode::feature == Feature::pc_sampling; }
 
  private:
-  void stop() noexcept {
+  void stop(std::unique_lock<std::mutex>& lock, std::optional<Error> (&wait)(DeviceState&) noexcept) noexcept {
+    if (!collection_) return;
+    lock.unlock();
+    std::optional<Error> failure = wait(*device_);
+    lock.lock();
     const auto collection = std::move(collection_);
     if (!collection) return;
-    if (!drain(*device_, failure_)) {
-      if (!failure_) failure_.emplace(ErrorDetails{ErrorCode::invalid_state, "other code reset the device meanwhile"});
+    if (failure) {
+      failure_ = std::move(failure);
+    } else if (!is_usable(*device_)) {
+      failure_.emplace(ErrorDetails{ErrorCode::invalid_state, "other code reset the device meanwhile"});
     } else if (const backend::Status status = collection->finish(records_); !status.ok()) {
       failure_.emplace(std::move(status.failure()));
     }
@@ -116,6 +127,7 @@ class DeviceSession final : public Session {
   std::atomic<bool> has_begun_{false};
   std::mutex mutex_;
   bool is_decided_ = false;
+  bool has_missed_context_ = false;
   DeviceState* device_ = nullptr;
   std::unique_ptr<backend::Collection<typename Mode::Records>> collection_;
   typename Mode::Records records_;

@@ -6,6 +6,7 @@
 #include "api/src/backend.hpp"
 #include "api/src/reclaim.hpp"
 #include "profiler/collection/annotations.hpp"
+#include "profiler/collection/draining.hpp"
 #include "profiler/collection/trace_session.hpp"
 
 namespace gantry::profiler {
@@ -15,11 +16,12 @@ using namespace detail;
 
 class Hub final : public Watcher {
  public:
-  void begin(std::shared_ptr<Session> session, const char* owner) {
+  void begin(std::shared_ptr<Session> session, const char* owner, void (*announce)()) {
     const std::lock_guard lock(mutex_);
     if (session_) fail(ErrorCode::invalid_state, "profiles cannot be nested, and ", owner_, " is running");
     session_ = std::move(session);
     owner_ = owner;
+    announce_ = announce;
     current_watcher = this;
   }
 
@@ -66,8 +68,10 @@ class Hub final : public Watcher {
     // The program must go on as it would have. A session keeps its failure, and throws that as it finishes.
     const backend::Status status = backend::guarded([&] {
       collect_if_started(device);
-      if (const std::shared_ptr<Session> current = session(); current && current->wants(device))
+      if (const std::shared_ptr<Session> current = session(); current && current->wants(device)) {
+        if (const auto announce = announce_.exchange(nullptr)) announce();
         current->attach(device);
+      }
     });
     if (!status.ok()) log(LogLevel::error, text::join("cannot profile: ", text::summary(status.failure())));
   }
@@ -85,16 +89,13 @@ class Hub final : public Watcher {
   mutable std::mutex mutex_;
   std::shared_ptr<Session> session_;
   const char* owner_ = "";
+  std::atomic<void (*)()> announce_{nullptr};
   std::atomic<bool> is_annotating_{false};
 };
 
 Hub& hub() {
   static auto* const instance = new Hub;
   return *instance;
-}
-
-bool is_usable(DeviceState& device) {
-  return backend::guarded([&] { device.require_healthy(); }).ok() && device.driver->is_intact();
 }
 
 /// Ends the session however its scope is left.
@@ -118,7 +119,7 @@ class Running {
 
 }  // namespace
 
-void begin_session(std::shared_ptr<Session> session, const char* owner) { hub().begin(std::move(session), owner); }
+void begin_session(std::shared_ptr<Session> session, const char* owner, void (*announce)()) { hub().begin(std::move(session), owner, announce); }
 
 void end_session() noexcept { hub().end(); }
 
@@ -132,13 +133,6 @@ std::vector<DeviceState*> live_devices() {
   std::vector<DeviceState*> devices;
   for (const auto& backend : all_backends()) std::ranges::copy(backend->live_devices(), std::back_inserter(devices));
   return devices;
-}
-
-bool drain(DeviceState& device, std::optional<Error>& failure) noexcept {
-  if (!device.driver->is_intact()) return false;
-  const backend::Status status = backend::guarded([&] { wait_for_all(usable(&device)); });
-  if (!status.ok() && !failure) failure.emplace(std::move(status.failure()));
-  return status.ok();
 }
 
 Profile run_session(const std::shared_ptr<Session>& session, const std::function<void()>& work, Location where) {

@@ -10,8 +10,9 @@
 // The one watcher of the core. It has the process's session, and passes on to that what it sees.
 namespace gantry::profiler {
 
-/// Makes this the process's session until `end_session`. Throws if there is one, naming its `owner`.
-void begin_session(std::shared_ptr<Session> session, const char* owner);
+/// Makes this the process's session until `end_session`. Throws if there is one, naming its `owner`. `announce` is
+/// called as the first device that it wants is opened.
+void begin_session(std::shared_ptr<Session> session, const char* owner, void (*announce)() = nullptr);
 void end_session() noexcept;
 /// Null if there is none.
 std::shared_ptr<Session> current_session();

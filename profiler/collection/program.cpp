@@ -20,6 +20,8 @@ using namespace detail;
 using Json = nlohmann::json;
 
 constexpr const char* folder_variable = "GANTRY_PROFILE_FOLDER";
+/// The program may have another build of Gantry than the command.
+constexpr int request_version = 1;
 constexpr const char* owner = "that of gantry profile";
 
 Json to_request(const TraceOptions& options) { return {{"mode", "trace"}, {"max_bytes", options.max_bytes}}; }
@@ -34,6 +36,8 @@ Json to_request(const MetricsOptions& options) {
 Json to_request(const SampleOptions& options) { return {{"mode", "samples"}, {"period_log2", options.period_log2}}; }
 
 std::shared_ptr<Session> session_for(const Json& request) {
+  if (request.at("version") != request_version)
+    fail(ErrorCode::unsupported, "gantry profile is of another version of Gantry than this program");
   const Target target{.id = request.at("device")};
   if (request.at("mode") == "trace") return make_session(TraceOptions{request.at("max_bytes")}, target);
   if (request.at("mode") == "samples") return make_session(SampleOptions{request.at("period_log2")}, target);
@@ -46,6 +50,7 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
   std::ofstream out(partial, std::ios::binary);
   write(out);
   out.close();
+  if (!out && !fs::exists(path.parent_path())) fail(ErrorCode::unavailable, "it has outlived gantry profile");
   if (!out) fail(ErrorCode::unavailable, "cannot write '", partial.string(), "'; TMPDIR may need more room");
   fs::rename(partial, path);
 }
@@ -69,17 +74,27 @@ void warn(const backend::Status& status) {
   if (!status.ok()) log(LogLevel::warning, "this process is not profiled: " + text::summary(status.failure()));
 }
 
+std::string own_stem() { return text::join(own_folder(), '/', os::process_id()); }
+
+/// It stands until the process leaves something better.
+void leave_excuse() {
+  const Json error{{"code", ErrorCode::invalid_state},
+                   {"message", "the process left no profile: it was killed, ended by _exit or exec, or is still running"}};
+  static_cast<void>(backend::guarded([&] { write_small_file(own_stem() + ".error", error); }));
+}
+
 /// It was registered before any device was opened, so each has stopped by now.
 void leave_result() {
   if (phase == Phase::forked) return;
   const std::shared_ptr<Session> session = current_session();
   end_session();
   if (!session->has_begun()) return;
-  const std::string stem = text::join(own_folder(), '/', os::process_id());
+  const std::string stem = own_stem();
   const backend::Status status = backend::guarded([&] {
     const Profile profile = session->finish();
     write_file(stem + ".result",
                [&](std::ostream& out) { std::visit([&](const auto& result) { write_json(out, result); }, profile); });
+    fs::remove(stem + ".error");
   });
   if (status.ok()) return;
   const ErrorDetails& error = status.failure();
@@ -90,7 +105,7 @@ void leave_result() {
 [[maybe_unused]] const bool is_profiled_from_load = [] {
   if (own_folder().empty()) return false;
   const backend::Status status = backend::guarded([] {
-    begin_session(session_for(read_small_file(own_folder() + "/request")), owner);
+    begin_session(session_for(read_small_file(own_folder() + "/request")), owner, &leave_excuse);
     std::atexit(&leave_result);
   });
   warn(status);
@@ -151,6 +166,7 @@ ProgramProfile run(std::span<const std::string> words, const ProgramOptions& opt
   if (command.words.front().empty()) fail(ErrorCode::not_found, "there is no program '", words.front(), "' to profile");
 
   Json request = std::visit([](const auto& mode) { return to_request(mode); }, options.mode);
+  request["version"] = request_version;
   request["device"] = device_id(options.device);
   session_for(request);  // For what that refuses.
   const auto* tracing = std::get_if<TraceOptions>(&options.mode);
@@ -168,8 +184,8 @@ ProgramProfile run(std::span<const std::string> words, const ProgramOptions& opt
     command.hidden_variables.emplace_back(backend::Annotations::variable);
     command.added_variables.push_back(text::join(backend::Annotations::variable, '=', listener));
   }
-  const int status = os::run_in_foreground(command).value_or(0);
-  return {status, gather(folder.path())};
+  const os::Ending ending = os::run_in_foreground(command, options.on_start);
+  return {ending.exit_status, ending.signal, gather(folder.path())};
 }
 
 }  // namespace

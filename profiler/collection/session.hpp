@@ -39,8 +39,4 @@ std::shared_ptr<Session> make_session(const TraceOptions& options, const Target&
 std::shared_ptr<Session> make_session(const MetricsOptions& options, const Target& target);
 std::shared_ptr<Session> make_session(const SampleOptions& options, const Target& target);
 
-/// Waits for the device's work. False if it has faulted, or its context has been reset; `failure` is then set, unless
-/// it was already.
-bool drain(detail::DeviceState& device, std::optional<Error>& failure) noexcept;
-
 }  // namespace gantry::profiler

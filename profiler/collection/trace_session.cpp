@@ -8,6 +8,7 @@
 #include "api/src/stream_state.hpp"
 #include "base/os/system.hpp"
 #include "profiler/collection/annotations.hpp"
+#include "profiler/collection/draining.hpp"
 #include "profiler/collection/hub.hpp"
 
 namespace gantry {
@@ -43,6 +44,12 @@ class Span {
 };
 
 Span overhead(EventLog& log, std::string_view name) noexcept { return {log, {.is_overhead = true}, name}; }
+
+template <class Wait>
+auto waiting(EventLog& log, const Wait& wait) {
+  const Span span = overhead(log, "wait for the devices");
+  return wait();
+}
 
 class VendorSink final : public backend::ActivitySink {
  public:
@@ -80,23 +87,23 @@ class VendorSink final : public backend::ActivitySink {
   std::string backend_;
 };
 
+/// Gives the first failure.
+std::optional<Error> drain_all(const std::vector<DeviceState*>& devices) noexcept {
+  std::optional<Error> first;
+  for (DeviceState* device : devices) {
+    if (std::optional<Error> failure = drain_unless_ending(*device); !first) first = std::move(failure);
+  }
+  return first;
+}
+
 /// What a trace does under an external profiler.
 class ExternalSession final : public Session {
  public:
-  void attach(DeviceState& device) override {
-    const std::lock_guard lock(mutex_);
-    devices_.push_back(&device);
-  }
-
-  void detach(DeviceState& device) noexcept override {
-    const std::lock_guard lock(mutex_);
-    std::erase(devices_, &device);
-  }
+  void attach(DeviceState& /*device*/) override {}
+  void detach(DeviceState& /*device*/) noexcept override {}
 
   Profile finish() override {
-    const std::lock_guard lock(mutex_);
-    std::optional<Error> failure;
-    for (DeviceState* device : std::exchange(devices_, {})) drain(*device, failure);
+    const std::optional<Error> failure = drain_all(live_devices());
     const std::chrono::nanoseconds end = host_time();
     if (start_) stop();
     if (failure) throw Error(*failure);
@@ -107,13 +114,12 @@ class ExternalSession final : public Session {
   bool has_begun() const override { return start_.has_value(); }
 
   void begin(Location where) {
+    begin_annotating();
     start_ = host_time();
     start(where);
   }
 
  private:
-  std::mutex mutex_;
-  std::vector<DeviceState*> devices_;
   std::optional<std::chrono::nanoseconds> start_;
 };
 
@@ -248,21 +254,21 @@ void TraceSession::attach(DeviceState& device) {
   }
 }
 
-void TraceSession::detach_locked(DeviceState& device, bool is_usable) noexcept {
+void TraceSession::detach_locked(DeviceState& device) noexcept {
   const Span reading = overhead(log_, "read timestamps");
-  if (const std::shared_ptr<WorkTimer> timer = timer_of(device)) timer->close(is_usable);
+  if (const std::shared_ptr<WorkTimer> timer = timer_of(device)) timer->close(is_usable(device));
   const auto vendor = vendors_.find(&device.backend);
   if (vendor != vendors_.end() && vendor->second.tracing) vendor->second.tracing->flush();
 }
 
 void TraceSession::detach(DeviceState& device) noexcept {
-  const std::lock_guard lock(attaching_);
+  std::unique_lock lock(attaching_);
+  if (std::ranges::count(devices_, &device) == 0) return;
+  lock.unlock();
+  const std::optional<Error> failure = waiting(log_, [&] { return drain(device); });
+  lock.lock();
   if (std::erase(devices_, &device) == 0) return;
-  std::optional<Error> failure;
-  {
-    const Span waiting = overhead(log_, "wait for the devices");
-    detach_locked(device, drain(device, failure));
-  }
+  detach_locked(device);
   static_cast<void>(backend::guarded([&] {
     if (failure) log_.note(text::join("some work is missing, since ", text::summary(failure->details())));
   }));
@@ -272,16 +278,18 @@ void TraceSession::detach(DeviceState& device) noexcept {
 }
 
 Profile TraceSession::finish() {
-  const std::lock_guard lock(attaching_);
+  std::unique_lock lock(attaching_);
   is_finished_ = true;
-  const std::vector<DeviceState*> devices = std::exchange(devices_, {});
-  std::vector<bool> is_usable;
-  {
-    const Span waiting = overhead(log_, "wait for the devices");
-    for (DeviceState* device : devices) is_usable.push_back(drain(*device, failure_));
+  const std::vector<DeviceState*> devices = devices_;
+  for (const DeviceState* device : devices) {
+    if (const std::shared_ptr<WorkTimer> timer = timer_of(*device)) timer->stop();
   }
+  lock.unlock();
+  const std::optional<Error> failure = waiting(log_, [&] { return drain_all(devices); });
   const std::chrono::nanoseconds end = host_time();
-  for (std::size_t i = 0; i < devices.size(); ++i) detach_locked(*devices[i], is_usable[i]);
+  lock.lock();
+  if (!failure_) failure_ = failure;
+  for (DeviceState* device : std::exchange(devices_, {})) detach_locked(*device);
   vendors_.clear();
   Trace trace = log_.take(start_, end, ids_ + 1);
   if (failure_) throw Error(*failure_);

@@ -47,7 +47,7 @@ class TraceSession final : public Session {
   // These need `attaching_`.
   bool is_traced_by_vendor(detail::DeviceState& device);
   void attach_locked(detail::DeviceState& device);
-  void detach_locked(detail::DeviceState& device, bool is_usable) noexcept;
+  void detach_locked(detail::DeviceState& device) noexcept;
 
   std::shared_ptr<WorkTimer> timer_of(const detail::DeviceState& device);
 
@@ -56,7 +56,6 @@ class TraceSession final : public Session {
   std::atomic<std::uint64_t> ids_{0};
   std::atomic<bool> has_begun_{false};
 
-  /// Held while a device is waited for, so no call of the program's takes it.
   std::mutex attaching_;
   bool is_finished_ = false;
   std::optional<Error> failure_;

@@ -53,6 +53,7 @@ nanoseconds WorkTimer::calibrate() {
 
 backend::Status WorkTimer::enqueue(backend::Stream& stream, TraceEvent event,
                                    const std::function<backend::Status()>& enqueue) {
+  if (is_stopped_) return enqueue();
   Pending pending{std::move(event), nullptr, nullptr};
   std::unique_lock lock(mutex_);
   const bool is_ready = !is_closed_ && pending_count_ < most_pending && backend::guarded([&] {
@@ -65,6 +66,7 @@ backend::Status WorkTimer::enqueue(backend::Stream& stream, TraceEvent event,
   backend::Status status = is_ready ? stream.bracket(*pending.start, *pending.end, enqueue, recorded) : enqueue();
   ++since_collecting_;
   lock.lock();
+  if (is_stopped_) return status;
   if (recorded && !is_closed_) {
     const std::uint32_t track = pending.event.track;
     tracks_.insert(track);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,8 @@ class WorkTimer {
   bool is_due() const noexcept { return since_collecting_ >= collecting_interval; }
   /// Logs what has ended, without waiting.
   void collect() noexcept;
+  /// Work from now on is neither timed nor counted as dropped.
+  void stop() noexcept { is_stopped_ = true; }
   /// Logs what has ended if the driver can be asked, counts the rest as dropped, and times nothing more.
   void close(bool is_usable) noexcept;
 
@@ -52,6 +55,7 @@ class WorkTimer {
   detail::DeviceState& device_;
   EventLog& log_;
   std::atomic<std::size_t> since_collecting_{0};
+  std::atomic<bool> is_stopped_{false};
 
   std::mutex mutex_;
   bool is_closed_ = false;

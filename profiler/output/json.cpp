@@ -1,11 +1,13 @@
 // The JSON of results, both ways, from one list of each struct's members. docs/profile-format.md describes it.
 
+#include <array>
 #include <istream>
 #include <limits>
 #include <map>
 
 #include "api/src/entry.hpp"
 #include "profiler/output/json_writer.hpp"
+#include "profiler/output/terminal.hpp"
 #include "profiler/validation.hpp"
 
 namespace gantry::profiler {
@@ -90,7 +92,7 @@ Json to_json(const T& value) {
 }
 
 [[noreturn]] void refuse(std::string_view reason) {
-  detail::fail(ErrorCode::invalid_argument, "this is not a profile that Gantry wrote: ", reason);
+  detail::fail(ErrorCode::invalid_argument, "this is not a profile that Gantry wrote: ", printable(reason));
 }
 
 class Reader {
@@ -157,18 +159,42 @@ void write(std::ostream& out, const char* type, const Result& result, const Json
   writer.finish();
 }
 
+/// A callback for the parser, which would search a whole array after each object that it adds. So the objects are kept
+/// here until their array ends. Events are read at once, since parsed JSON needs ten times the room.
+class Gatherer {
+ public:
+  Gatherer(Reader& reader, std::vector<TraceEvent>& events) : reader_(reader), events_(events) {}
+
+  bool operator()(int depth, Json::parse_event_t event, Json& parsed) {
+    using enum Json::parse_event_t;
+    if (depth > deepest_nesting) refuse("it is nested too deeply");
+    const auto level = static_cast<std::size_t>(depth);
+    if (depth == 1 && event == key) member_ = parsed.get<std::string>();
+    if (event == array_start || event == object_start) is_array_[level] = event == array_start;
+    if (event == array_end) {
+      for (Json& item : std::exchange(items_[level], {})) parsed.push_back(std::move(item));
+    }
+    if (event != object_end || level == 0 || !is_array_[level - 1]) return true;
+    if (member_ == "events" && depth == 2) {
+      reader_.read(parsed, events_.emplace_back());
+    } else if (member_ != "summary") {
+      items_[level - 1].push_back(std::move(parsed));
+    }
+    return false;
+  }
+
+ private:
+  Reader& reader_;
+  std::vector<TraceEvent>& events_;
+  std::string member_;
+  std::array<bool, deepest_nesting + 1> is_array_{};
+  std::array<std::vector<Json>, deepest_nesting + 1> items_;
+};
+
 Profile parse(std::istream& in) {
   Reader reader;
   Trace trace;
-  bool in_events = false;
-  // Each event is taken as it ends, since parsed JSON needs ten times the room.
-  const Json json = Json::parse(in, [&](int depth, Json::parse_event_t event, Json& parsed) {
-    if (depth > deepest_nesting) refuse("it is nested too deeply");
-    if (depth == 1 && event == Json::parse_event_t::key) in_events = parsed == "events";
-    if (!in_events || depth != 2 || event != Json::parse_event_t::object_end) return true;
-    reader.read(parsed, trace.events.emplace_back());
-    return false;
-  });
+  const Json json = Json::parse(in, Gatherer(reader, trace.events));
   if (json.at("version") != format_version)
     refuse(text::join("its version is ", dumped(json.at("version")), ", and this library reads ", format_version));
   const auto finish = [&](auto result) -> Profile {

@@ -56,7 +56,7 @@ void print(std::ostream& out, const Metrics& metrics, const MetricsReportOptions
                   metrics.launches.size(), [&](std::size_t index) {
                     const MeasuredLaunch& launch = metrics.launches[index];
                     return row_after(
-                        cells(Ink::plain, text::join(launch.id), format_time(launch.duration), or_dash(launch.grid),
+                        cells(Ink::plain, text::join(launch.id), launch.duration ? format_time(*launch.duration) : "-", or_dash(launch.grid),
                               or_dash(launch.block), or_dash(launch.registers), or_dash(launch.stream)),
                         metrics, launch.values, launch.kernel);
                   });

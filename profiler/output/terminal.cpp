@@ -88,6 +88,12 @@ Terminal detect(const std::ostream& out) {
 
 }  // namespace
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for_each_glyph(text, [&](std::string_view glyph, std::size_t /*columns*/) { shown += glyph; });
+  return shown;
+}
+
 Printer::Printer(std::ostream& out, const std::optional<Terminal>& terminal)
     : out_(out), terminal_(terminal ? *terminal : detect(out)) {}
 

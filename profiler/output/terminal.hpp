@@ -34,6 +34,9 @@ struct Column {
   bool is_number = true;
 };
 
+/// With control characters and invalid UTF-8 escaped.
+std::string printable(std::string_view text);
+
 /// Writes reports. Whatever is in a text, it reaches the terminal as text, and on one line.
 class Printer {
  public:

@@ -89,6 +89,9 @@ DEVICE_TEST("a device has every feature and format that its backend and kind mus
   for (const Feature feature : {Feature::cluster_launch, Feature::dependent_launch})
     CHECK(device.supports(feature) == (device.backend() == "cuda" && properties.compute_capability.major >= 9));
   if (runs_amds_code(device)) CHECK(device.supports(Feature::linking));
+  // Nsight Compute comes with a whole toolkit, and so with CUPTI.
+  if (device.backend() == "cuda" && run("/bin/sh", {"-c", "command -v ncu"}).status == 0)
+    CHECK((device.supports(Feature::hardware_metrics) && device.supports(Feature::pc_sampling)));
   // Vulkan takes CUDA C++ wherever clang is.
   if (std::getenv("GANTRY_CLANG") == nullptr && run("/bin/sh", {"-c", "command -v clang-19"}).status == 0)
     CHECK(device.supports(ModuleFormat::cuda));

@@ -74,6 +74,39 @@ COMMAND_TEST("gantry profile gives each process of a script a result of its own"
   CHECK(files == 2);
 }
 
+COMMAND_TEST("gantry profile runs no callback during the exit, and waits only a while for work that is held") {
+  if (lacks_loops()) return;
+  const Outcome late = profile({"--", program, "late_callback"});
+  CHECK((late.status == 0 && !late.says("too late")));
+  const Outcome held = profile({"--", program, "held"});
+  CHECK((held.status == 0 && held.says("churn(") && held.says("still pending 5 s into the exit")));
+  // CUDA's own exit handlers may not run in a callback.
+  if (device.backend() != "vulkan") return;
+  const Outcome exited = profile({"--", program, "exiting_in_callback"});
+  CHECK((exited.status == 5 && exited.says("exited in a host callback")));
+}
+
+COMMAND_TEST("gantry profile keeps the status and the other results when a process or a file is lost") {
+  if (lacks_loops()) return;
+  const Outcome killed = profile({"--json", "/dev/null", "--", "sh", "-c", R"("$0" killed; "$0" plain)", program});
+  CHECK((killed.status == 1 && killed.says("left no profile: it was killed") && killed.says("Device work")));
+  const Outcome full = profile({"--json", "/dev/full", "--", program, "failing"});
+  CHECK((full.status == 7 && full.says("cannot write '/dev/full'") && full.says("Device work")));
+  const std::string gantry = prefix() / "bin/gantry";
+  CHECK(run("/bin/bash", {"-c", R"(trap '' CHLD; exec "$0" profile -- sh -c 'exit 7')", gantry}).status == 7);
+}
+
+COMMAND_TEST("gantry profile passes SIGTERM on to the program, and leaves nothing behind") {
+  const Outcome outcome = profile({"--", "sh", "-c", "kill -TERM $PPID; exec sleep 20"}, {{"TMPDIR", scratch.path()}});
+  CHECK((outcome.status == 143 && outcome.says("ended with status 143") && is_empty(scratch.path())));
+}
+
+COMMAND_TEST("gantry profile says that it has measured only the first of several contexts") {
+  if (lacks(Feature::hardware_metrics, [&] { profiler::measure(device, [] {}); })) return;
+  CHECK(profile({"--metrics", "overview", "--", program, "in_two_contexts"}).says("only the first context"));
+  CHECK_FALSE(profile({"--metrics", "overview", "--", program, "plain"}).says("only the first context"));
+}
+
 COMMAND_TEST("gantry profile says why there is no profile, and refuses a mistake before it runs the program") {
   if (lacks_loops()) return;
   const auto fails = [&](const std::vector<std::string>& words, std::string_view why, int status = 1) {
@@ -85,12 +118,13 @@ COMMAND_TEST("gantry profile says why there is no profile, and refuses a mistake
   fails({"--", "true"}, "there is no profile");
   fails({"--", "sh", "-c", "kill -KILL $$"}, "status 137", 137);
   fails({"--view", "sass", "--", program, "plain"}, "use one of summary, chronological, raw");
-  fails({"--sample", "--period", "3", "--", program, "plain"}, "from 5 to 31");
+  fails({"--sample", "--period-log2", "3", "--", program, "plain"}, "from 5 to 31");
   fails({"--sample", "--perfetto", json, "--", program, "plain"}, "only a trace");
   fails({"--json", scratch.path() / "absent/t.json", "--", program, "plain"}, "cannot write");
   fails({"--sample", "--device", "cudda", "--", program, "plain"}, "cudda");
   fails({"--load", json}, "cannot read");
   fails({"--load", scratch.write("cut.json", R"({"type":"trace",)")}, "not a profile");
+  fails({"--load", scratch.write("odd.json", "[\"\xC2\x9B\xFF")}, "\\xc2");
   fails({"--load", scratch.path()}, "gantry: ");
   fails({"--", prefix() / "bin/gantry", "profile", "--", program, "plain"}, "cannot be nested");
   fails({"--", program, "tracing"}, "cannot be nested, and that of gantry profile is running", 3);

@@ -118,6 +118,17 @@ TEXT)");
   CHECK(has(with("echo it is too old >&2; exit 1"), "failed: it is too old"));
 }
 
+TEST_CASE("a table of lines that cannot be read costs only its lines", "[profiler]") {
+  SampleRecords records = everywhere("sm_90.cubin");
+  std::string& cubin = records.modules[1];
+  const std::string_view table = gantry::Elf(cubin, "it").contents(".debug_line");
+  // The version, which follows the length.
+  cubin[static_cast<std::size_t>(table.data() - cubin.data()) + 4] = 5;
+  const std::string report = view(profiler::to_samples(records, {}, "cuda:0"), profiler::SampleView::ptx);
+  INFO(report);
+  CHECK((has(report, "some lines are missing") && !has(report, "only their offsets") && has(report, "ld.param")));
+}
+
 TEST_CASE("a damaged cubin loses no sample, whichever byte it is", "[profiler]") {
   SampleRecords records = everywhere("sm_90.cubin");
   std::erase_if(records.counts, [](const auto& entry) { return entry.first.offset > 64; });

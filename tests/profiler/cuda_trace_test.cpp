@@ -92,18 +92,19 @@ CUPTI_TEST("counters that are not permitted are refused with the way to permit t
   CHECK(outcome.says("the word is 13"));
 }
 
-CUPTI_TEST("under Nsight Compute, a trace starts and stops that, and its ranges reach it") {
+CUPTI_TEST("under Nsight Compute, a trace or start and stop choose what it collects, and ranges reach it") {
   if (lacks_cuda()) return;
   if (run("/usr/bin/env", {"ncu", "--version"}).status != 0) {
     skip("ncu is not on PATH");
     return;
   }
-  const std::string filter = GENERATE("--profile-from-start=off", "--nvtx-include=chosen/");
+  const std::string name = GENERATE("selective", "started");
+  const std::string filter = name == "started" ? "--profile-from-start=off" : GENERATE("--profile-from-start=off", "--nvtx-include=chosen/");
   const Outcome outcome = run("/usr/bin/env",
                               {"ncu", "--clock-control=none", "--metrics=gpu__time_duration.sum", "--nvtx", filter,
-                               prefix() / "bin/gantry-profiled", "selective"},
+                               prefix() / "bin/gantry-profiled", name},
                               {{"GANTRY_BACKEND", device.id()}, {"NVTX_INJECTION64_PATH", ""}});
   INFO(outcome.output);
-  CHECK((outcome.status == 0 && outcome.says("An external profiler collected") && outcome.says("churn(")));
+  CHECK((outcome.status == 0 && outcome.says("An external profiler collected") == (name == "selective") && outcome.says("churn(")));
   CHECK_FALSE(outcome.says("advance("));
 }

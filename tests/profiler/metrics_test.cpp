@@ -50,7 +50,7 @@ METRICS_TEST("a copy kernel's DRAM bytes agree with its size, and with ncu, with
   CHECK((metrics.metrics[0].label == "DRAM read" && metrics.metrics[0].unit == "byte" &&
          metrics.metrics[2].unit == "byte/s"));
   for (const std::size_t i : {0U, 1U}) CHECK(is_near(value_of(values[i]), bytes));
-  CHECK(is_near(value_of(values[2]), 2 * bytes / std::chrono::duration<double>(metrics.launches[0].duration).count()));
+  CHECK(is_near(value_of(values[2]), 2 * bytes / std::chrono::duration<double>(value_of(metrics.launches[0].duration)).count()));
 
   if (run("/usr/bin/env", {"ncu", "--version"}).status != 0) {
     skip("ncu is not on PATH");
@@ -133,7 +133,7 @@ METRICS_TEST("each of 512 launches from several threads has its own values, shap
   std::map<std::uint64_t, unsigned> blocks;
   for (std::size_t i = 0; i < metrics.launches.size(); ++i) {
     const profiler::MeasuredLaunch& launch = metrics.launches[i];
-    REQUIRE((launch.id == i + 1 && launch.kernel == "advance(unsigned int*)" && launch.duration.count() > 0));
+    REQUIRE((launch.id == i + 1 && launch.kernel == "advance(unsigned int*)" && value_of(launch.duration).count() > 0));
     REQUIRE(launch.values[0] == value_of(launch.grid).x * value_of(launch.block).x);
     REQUIRE(launch.registers >= advance.attributes().registers);
     REQUIRE(blocks.try_emplace(value_of(launch.stream), value_of(launch.block).x).first->second ==

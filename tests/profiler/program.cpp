@@ -5,9 +5,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <csignal>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <thread>
 
 #include <gantry/context.hpp>
 #include <gantry/types.hpp>
@@ -44,6 +47,51 @@ void forking() {
   plain();
   if (fork() == 0) std::exit(0);
   wait(nullptr);
+}
+
+/// The callback comes due after the static objects that it might use are gone.
+void late_callback() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  static std::atomic<bool> is_gone{false};
+  static const struct Going {
+    ~Going() { is_gone = true; }
+  } going;
+  stream.add_callback([] {
+    while (!is_gone) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  });
+  stream.add_callback([] { std::cout << "too late" << std::endl; });  // NOLINT(performance-avoid-endl)
+}
+
+void held() {
+  const gantry::Device device = gantry::open();
+  const gantry::Stream stream = device.create_stream();
+  work_on(device);
+  device.synchronize();
+  static std::atomic<bool> is_held{false};
+  stream.add_callback([] {
+    is_held = true;
+    std::this_thread::sleep_for(std::chrono::seconds(8));
+  });
+  while (!is_held) std::this_thread::yield();
+}
+
+void exiting_in_callback() {
+  const gantry::Stream stream = gantry::open().create_stream();
+  stream.add_callback([] { std::exit(5); });
+  pause();
+}
+
+void killed() {
+  plain();
+  raise(SIGKILL);
+}
+
+void in_two_contexts() {
+  work_on(gantry::open());
+  const gantry::Context context = gantry::create_context("");
+  work_on(context.device());
 }
 
 void in_context() {
@@ -95,20 +143,33 @@ void annotating() {
 }
 
 /// Only `churn` is within what an external profiler is asked for.
-void selective() {
+void select_by(const std::function<void(const std::function<void()>&)>& collect) {
   const gantry::Device device = gantry::open();
   const gantry::Stream stream = device.create_stream();
   const ProfiledKernels kernels(device);
   auto words = stream.upload(std::vector<std::uint32_t>(256));
   profiler::stop();
   stream.launch(kernels.advance(), {.block = 256}, words);
-  const profiler::Trace trace = profiler::trace([&] {
+  collect([&] {
     const profiler::Range range("chosen");
     stream.launch(kernels.churn(), {.block = 256}, words, 100U);
   });
   stream.launch(kernels.advance(), {.block = 256}, words);
   stream.synchronize();
-  profiler::print(std::cout, trace);
+}
+
+void selective() {
+  select_by([](const auto& work) { profiler::print(std::cout, profiler::trace(work)); });
+}
+
+void started() {
+  select_by([](const auto& work) {
+    profiler::start();
+    profiler::start();
+    work();
+    profiler::stop();
+    profiler::stop();
+  });
 }
 
 void foreign_ranges() {
@@ -156,7 +217,7 @@ int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> programs{{"plain", plain},
                                                    {"failing", failing},
                                                    {"forking", forking},
-                                                   {"in_context", in_context},
+                                                   {"late_callback", late_callback}, {"held", held}, {"exiting_in_callback", exiting_in_callback}, {"killed", killed}, {"in_two_contexts", in_two_contexts}, {"started", started}, {"in_context", in_context},
                                                    {"compiling", compiling},
                                                    {"duplicating", duplicating},
                                                    {"tracing", tracing},

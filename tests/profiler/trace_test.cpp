@@ -301,3 +301,31 @@ TRACE_TEST("a million traced launches take bounded memory; a tenth as many on a 
   REQUIRE(figures >> traced >> kept >> dropped >> more_mebibytes);
   CHECK((traced == 1'000'000 && dropped == 0 && more_mebibytes < 512));
 }
+
+TEST_CASE_METHOD(Tracing, "a trace ends although its work waits for a thread that opens a context", "[profiler][trace]") {
+  if (lacks(Feature::separate_contexts, [&] { gantry::create_context(device.id()); })) return;
+  std::optional<Gate> gate;
+  std::thread opener;
+  bool has_held = false;
+  profiler::trace([&] {
+    opener = std::thread([&, held = &gate.emplace(stream)] {
+      std::this_thread::sleep_for(100ms);
+      const gantry::Context context = gantry::create_context(device.id());
+      has_held = held->open();
+    });
+  });
+  opener.join();
+  CHECK(has_held);
+  take_log();  // An old lavapipe warns of its loops.
+}
+
+TEST_CASE_METHOD(Tracing, "work that another thread enqueues as a trace ends is not counted as dropped", "[profiler][trace]") {
+  auto words = stream.allocate<int>(1);
+  const std::jthread filler([&](const std::stop_token& stop) {
+    for (int i = 0; !stop.stop_requested(); ++i) {
+      stream.fill(words, i);
+      if (i % 64 == 0) stream.synchronize();
+    }
+  });
+  for (int round = 0; round < 8; ++round) CHECK(profiler::trace([] { std::this_thread::sleep_for(2ms); }).dropped == 0);
+}

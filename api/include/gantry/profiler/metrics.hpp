@@ -45,7 +45,7 @@ struct MeasuredLaunch {
   /// Numbered as in a trace.
   std::optional<std::uint64_t> stream{};
   /// Of one pass.
-  std::chrono::nanoseconds duration{};
+  std::optional<std::chrono::nanoseconds> duration{};
   /// One for each metric. None where it has no value, as a rate of nothing.
   std::vector<std::optional<double>> values{};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,8 @@ struct ProgramOptions {
   std::variant<TraceOptions, MetricsOptions, SampleOptions> mode{};
   /// Which device to measure or sample, such as "cuda:1". By default the first that a process opens and that can be.
   std::string device{};
+  /// Gets the id of the program's process as that starts, so that it can be sent signals. It must not throw.
+  std::function<void(int process)> on_start{};
 };
 
 struct ProcessProfile {
@@ -25,9 +28,10 @@ struct ProcessProfile {
 };
 
 struct ProgramProfile {
-  /// The program's; 128 and more for a signal.
-  int status = 0;
-  /// Those that opened a device and then exited, rather than being killed, by their ids.
+  /// How the program ended. It has neither if this process ignores SIGCHLD, or reaps all its children by itself.
+  std::optional<int> exit_status{};
+  std::optional<int> signal{};
+  /// Those that opened a device, by their ids.
   std::vector<ProcessProfile> processes{};
 };
 
