@@ -22,7 +22,7 @@ gantry_limit_exports(gantry_faulty "${CMAKE_CURRENT_SOURCE_DIR}/faults/exports.m
 gantry_add_plugin(stale lib/gantry-tests/unusable faults/stale_plugin.cpp)
 gantry_add_plugin(broken lib/gantry-tests/unusable faults/broken_plugin.cpp)
 
-add_executable(gantry-scenario scenarios/contexts.cpp scenarios/main.cpp scenarios/partner.cpp)
+add_executable(gantry-scenario scenarios/contexts.cpp scenarios/main.cpp scenarios/partner.cpp scenarios/threads.cpp)
 target_link_libraries(gantry-scenario PRIVATE gantry::gantry gantry_test_files)
 
 add_executable(gantry-conformance
@@ -98,7 +98,8 @@ add_subdirectory(ptx)
 add_subdirectory(textures)
 
 add_executable(gantry-unit-tests unit/api_test.cpp unit/box_test.cpp unit/bundle_test.cpp unit/cache_test.cpp
-               unit/format_test.cpp unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/signature_test.cpp)
+               unit/format_test.cpp unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/processors_test.cpp
+               unit/signature_test.cpp)
 target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_profiler gantry_test_session)
 if("cuda" IN_LIST GANTRY_BACKENDS)
   target_sources(gantry-unit-tests PRIVATE unit/nvrtc_test.cpp)

@@ -8,7 +8,7 @@
 #include "api/src/allocate.hpp"
 #include "api/src/direct.hpp"
 #include "api/src/workers.hpp"
-#include "base/os/system.hpp"
+#include "base/os/processors.hpp"
 
 namespace gantry::detail {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -70,12 +69,6 @@ std::optional<std::string> read_file(const std::string& path, std::string& error
   std::optional<std::string> contents = file ? read_all(file) : std::nullopt;
   if (!contents) error = std::generic_category().message(errno);
   return contents;
-}
-
-unsigned processor_count() noexcept {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
-  return std::max(1U, std::thread::hardware_concurrency());
 }
 
 std::size_t page_bytes() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }

@@ -28,9 +28,6 @@ std::uint32_t thread_id() noexcept;
 /// The columns of the terminal that the descriptor is, or 0 if it does not say. Nothing if it is none.
 std::optional<std::size_t> terminal_width(int descriptor) noexcept;
 
-/// How many processors this process may run on.
-unsigned processor_count() noexcept;
-
 std::size_t page_bytes() noexcept;
 
 /// One that no other process will guess, or draw too.

@@ -27,6 +27,19 @@ DEVICE_TEST("a static object may wait for work at exit, and is warned if that wo
   CHECK((outcome.status == 0 && outcome.says("some work may not have run")));
 }
 
+DEVICE_TEST("threads start only for work that needs them, and no more than the process may keep busy", "[process]") {
+  CHECK(without_loop_warning(scenario("threads_as_needed").output) ==
+        "opened: 0\nsmall copies: 0\nhelpers on one processor: 0\nhelpers on all: fewer than those\n");
+}
+
+DEVICE_TEST("Gantry's threads do not run while it has no work", "[process]") {
+  const Outcome outcome = scenario("idle_threads");
+  INFO(outcome.output);
+  CHECK((outcome.says("asleep: ") && !outcome.says("wrong")));
+  // There it has a thread for callbacks, and one for each queue, even on one processor.
+  if (device.backend() == "vulkan") CHECK_FALSE(outcome.says("asleep: 0 "));
+}
+
 DEVICE_TEST("a forked child gets an error that names fork, and the parent is unharmed", "[process]") {
   const Outcome outcome = scenario("fork");
   CHECK((outcome.status == 0 && outcome.says("child: this process is a fork") &&

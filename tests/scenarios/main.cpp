@@ -15,6 +15,7 @@
 #include "tests/faults/control.hpp"
 #include "tests/scenarios/contexts.hpp"
 #include "tests/scenarios/partner.hpp"
+#include "tests/scenarios/threads.hpp"
 #include "tests/support/kernels.hpp"
 
 using namespace test;
@@ -311,7 +312,7 @@ int main(int argc, char** argv) try {
                                                     {"count_barriers", count_barriers},
                                                     {"shuffle", shuffle},
                                                     {"features", features},
-                                                    {"partner", run_partner},
+                                                    {"threads_as_needed", threads_as_needed}, {"idle_threads", idle_threads}, {"partner", run_partner},
                                                     {"leaving_partner", run_leaving_partner}};
   scenarios.at(argc == 2 ? argv[1] : "")();
   return 0;
