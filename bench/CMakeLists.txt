@@ -81,12 +81,14 @@ if("hip" IN_LIST GANTRY_BACKENDS)
   install(TARGETS gantry_raw_hip DESTINATION "${destination}")
 endif()
 
-# What only packs have.
+# What is not installed.
 if(GANTRY_BUILD_TESTS)
   add_executable(gantry-bench-math math/main.cpp)
   set_target_properties(gantry-bench-math PROPERTIES OUTPUT_NAME math)
   target_link_libraries(gantry-bench-math PRIVATE gantry_bench_race)
   gantry_use_command_line(gantry-bench-math)
+  add_library(gantry_one_launch OBJECT one_launch.cpp)
+  target_link_libraries(gantry_one_launch PRIVATE gantry::gantry)
   gantry_add_bundle(gantry-bench-math gantry-bench/math.gantry math/math.cu)
   foreach(module IN LISTS modules)
     cmake_path(GET module STEM name)

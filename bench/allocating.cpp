@@ -21,8 +21,8 @@ Seconds allocate_and_free(Subject& subject) {
   return time / allocations_in_round;
 }
 
-/// Four streams that hold 64 buffers each. A turn is a launch on the next stream, and then four times a random buffer of
-/// a random stream making way for a new one. Sizes are spread evenly over the powers of two from 256 bytes.
+/// Four streams that hold 64 buffers each. A turn is a launch on the next stream, and then four times a random buffer
+/// of a random stream making way for a new one. Sizes are spread evenly over the powers of two from 256 bytes.
 class Trace {
  public:
   Trace(const Subjects& subjects, unsigned largest_power) : subjects_(subjects), powers_(8, largest_power) {}
@@ -99,7 +99,10 @@ Results measure_allocating(gantry::Device device) {
   const gantry::PoolStatistics peaks = device.pool_statistics();
   const auto reserved_against = [&](const char* baseline, std::size_t bytes, std::optional<double> target) {
     return Result{{"memory reserved for those", baseline, target},
-                  static_cast<double>(peaks.peak_reserved_bytes), static_cast<double>(bytes), {}, Unit::bytes};
+                  static_cast<double>(peaks.peak_reserved_bytes),
+                  static_cast<double>(bytes),
+                  {},
+                  Unit::bytes};
   };
   results.push_back(reserved_against("most in use or pending", most_held, 1.25));
   results.push_back(reserved_against("most in use", peaks.peak_used_bytes, {}));

@@ -24,7 +24,9 @@ class Bursts {
   Seconds time(const Around& around) {
     const Seconds taken = time_of([&] {
       for (unsigned i = 0; i < launches_in_burst; ++i)
-        around([&](gantry::StreamRef on) { on.launch(step_, {.block = step_threads}, state_, step_threads, step_factor, i); });
+        around([&](gantry::StreamRef on) {
+          on.launch(step_, {.block = step_threads}, state_, step_threads, step_factor, i);
+        });
     });
     expected_ = after_steps(expected_, launches_in_burst);
     if (stream.read(state_) != expected_) throw std::runtime_error("a burst of launches gave a wrong result");

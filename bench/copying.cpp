@@ -52,7 +52,8 @@ Results measure_pageable(gantry::Device device) {
   }
   std::vector<std::size_t> sizes;
   if (device.backend() == "cuda") {
-    for (std::size_t words = page_words; words < most; words *= words < 1024 * page_words ? 2 : 4) sizes.push_back(words);
+    for (std::size_t words = page_words; words < most; words *= words < 1024 * page_words ? 2 : 4)
+      sizes.push_back(words);
   }
   sizes.push_back(most);
 

@@ -31,12 +31,14 @@ class GantrySubject final : public Subject {
   }
 
   void launch(unsigned count) override {
-    for (unsigned i = 0; i < count; ++i) stream_.launch(step_, {.block = step_threads}, state_, step_threads, step_factor, i);
+    for (unsigned i = 0; i < count; ++i)
+      stream_.launch(step_, {.block = step_threads}, state_, step_threads, step_factor, i);
   }
 
   void launch_wide(unsigned count) override {
     const auto launch_all = [&](auto... parts) {
-      for (unsigned i = 0; i < count; ++i) stream_.launch(wide_step_, {.block = step_threads}, state_, step_threads, i, parts...);
+      for (unsigned i = 0; i < count; ++i)
+        stream_.launch(wide_step_, {.block = step_threads}, state_, step_threads, i, parts...);
     };
     std::apply(launch_all, parts_of_factor);
   }
@@ -110,8 +112,9 @@ std::unique_ptr<Subject> through_gantry(gantry::Device device) { return std::mak
 std::string step_code(gantry::Device device) {
   if (!device.supports(gantry::ModuleFormat::code_object)) return contents_of(own_file("step.fatbin"));
   const std::vector<std::byte> image =
-      gantry::compile_file(own_file("step.cu").string(), {.module = {.architectures = {device.properties().architecture}},
-                                                          .output = gantry::ModuleFormat::code_object})
+      gantry::compile_file(own_file("step.cu").string(),
+                           {.module = {.architectures = {device.properties().architecture}},
+                            .output = gantry::ModuleFormat::code_object})
           .image;
   return {reinterpret_cast<const char*>(image.data()), image.size()};
 }

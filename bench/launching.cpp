@@ -31,7 +31,8 @@ Seconds enqueue(const Subjects& subjects, const Enqueueing& how) {
     return time;
   };
   std::vector<std::future<Seconds>> others(how.threads - 1);
-  for (std::size_t i = 0; i < others.size(); ++i) others[i] = std::async(std::launch::async, burst, subjects[i + 1].get());
+  for (std::size_t i = 0; i < others.size(); ++i)
+    others[i] = std::async(std::launch::async, burst, subjects[i + 1].get());
   Seconds total = burst(subjects[0].get());
   for (std::future<Seconds>& other : others) total += other.get();
   return total / how.threads / launches_in_burst;

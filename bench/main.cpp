@@ -41,7 +41,10 @@ int main(int argc, char** argv) try {
   std::ranges::transform(groups, chosen.begin(), &Group::name);
   bool json = false;
   app.add_option("devices", selectors, "Such as cuda or vulkan:1; by default the one that gantry::open() gives");
-  app.add_option("--only", chosen, "These groups")->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(chosen));
+  app.add_option("--only", chosen, "These groups")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(chosen));
   app.add_flag("--json", json, "Print JSON");
   CLI11_PARSE(app, argc, argv);
 

@@ -64,9 +64,10 @@ Results measure_starting(gantry::Device device) {
   // From the source where it can be, which the warm-up leaves in the cache.
   const bool compiles = device.supports(gantry::ModuleFormat::cuda);
   const std::string module = compiles ? own_file("step.cu") : module_file("step");
-  const Goal goal{std::string("start to first result, from ") + (compiles ? "source" : "a bundle"), "a raw program", 1.1};
-  return {compare(goal, rounds_on(device, 6), [&] { return time_to_result("first-result", {device.id(), module}); },
-                  baseline)};
+  const Goal goal{std::string("start to first result, from ") + (compiles ? "source" : "a bundle"), "a raw program",
+                  1.1};
+  return {compare(
+      goal, rounds_on(device, 6), [&] { return time_to_result("first-result", {device.id(), module}); }, baseline)};
 }
 
 }  // namespace bench

@@ -51,8 +51,9 @@ Results measure_updating(gantry::Device device) {
     return time;
   };
   const int rounds = rounds_on(device, 18);
-  return {compare({"update 1 node of 1,000", "instantiating again", 1.0 / 20}, rounds,
-                  [&] { return update(updated, added); }, instantiate),
+  return {compare(
+              {"update 1 node of 1,000", "instantiating again", 1.0 / 20}, rounds,
+              [&] { return update(updated, added); }, instantiate),
           compare({"a first update, unexpected", "instantiating again"}, rounds, update_new, instantiate)};
 }
 

@@ -60,14 +60,16 @@ Results measure_waiting(gantry::Device device) {
   const auto level = target_if(device.backend() == "cuda", 1.05);
   const int rounds = rounds_on(device, 60);
   const auto ours = through_gantry(device);
-  const Goal launching = vulkan ? Goal{"launch and wait", "raw Vulkan, spinning", 1.15}
-                                : Goal{"launch and wait", call_on(device, "cuStreamSynchronize", "hipStreamSynchronize"), level};
+  const Goal launching =
+      vulkan ? Goal{"launch and wait", "raw Vulkan, spinning", 1.15}
+             : Goal{"launch and wait", call_on(device, "cuStreamSynchronize", "hipStreamSynchronize"), level};
   Results results{compare<BasicSubject>(launching, rounds, *ours, through_own_api(device).get(), launch_and_wait)};
   if (vulkan) return results;
 
   const auto raw = through_cuda_or_hip(device);
   const std::string waits = call_on(device, "cuEventSynchronize", "hipEventSynchronize");
-  results.push_back(compare({"2 launches, an event and its wait", waits, level}, rounds, *ours, raw.get(), record_and_wait));
+  results.push_back(
+      compare({"2 launches, an event and its wait", waits, level}, rounds, *ours, raw.get(), record_and_wait));
   results.push_back(compare({"an event and its wait", waits, level}, rounds, *ours, raw.get(), [](Subject& subject) {
     return typical_time_of(waits_in_round, [&] { subject.record_and_wait(); });
   }));

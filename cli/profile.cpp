@@ -106,8 +106,9 @@ bool show(const Command& command, const Profile& profile, const std::string& suf
         const auto options = report_options(command, result);
         bool is_whole = write_to(command.json, suffix, [&](std::ostream& out) { write_json(out, result); });
         if constexpr (std::is_same_v<decltype(result), const Trace&>) {
-          is_whole &= write_to(command.perfetto, suffix,
-                   [&](std::ostream& out) { write_perfetto(out, result, {options.view == TraceView::raw}); });
+          is_whole &= write_to(command.perfetto, suffix, [&](std::ostream& out) {
+            write_perfetto(out, result, {options.view == TraceView::raw});
+          });
         }
         // The program's own output stays apart from the report.
         const bool is_apart = command.load.empty() || command.json == "-" || command.perfetto == "-";

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backends/contract/device.hpp"
+#include "base/os/processors.hpp"
 #include "base/os/system.hpp"
 #include "vulkan/features.hpp"
 #include "vulkan/instance.hpp"

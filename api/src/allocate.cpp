@@ -151,7 +151,7 @@ Allocation allocate(DeviceState& device, const AllocationOptions& options, std::
                     Timeline* ordered_on) {
   const MemoryKind kind = options.kind.value_or(is_rare(options) ? MemoryKind::device : device.settings.default_memory);
   const Source source = source_for(device, kind, options);
-  if (count == 0) return {&device, nullptr, nullptr, kind, nullptr};
+  if (count == 0) return {&device, nullptr, nullptr, kind, {}};
   const std::size_t most = device.properties.limits.max_allocation_bytes;
   std::size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > most) {

@@ -91,6 +91,8 @@ std::uint32_t detail::active_clusters(const KernelState& kernel, const Dim3& clu
       });
 }
 
+KernelBase::~KernelBase() = default;
+
 Device KernelBase::device() const noexcept { return Device(state_ ? state_->device : nullptr); }
 
 const std::string& KernelBase::name() const { return require(state_, "kernel").symbol.name; }

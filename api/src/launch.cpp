@@ -169,18 +169,18 @@ void check_textures(const DeviceState& device, std::span<const SharedTexture* co
 
 }  // namespace
 
-void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                               std::span<DeviceState* const> devices, const std::size_t* view_bytes,
+void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& config, std::size_t count,
+                               void* const* values, DeviceState* const* devices, const std::size_t* view_bytes,
                                const SharedTexture* const* textures) const {
   enter(config.location, [&] {
     StreamState& stream = usable(state_);
     const KernelState& state = require(Access::state(kernel), "kernel");
     stream.device().require_own(state.device, "kernel");
-    for (std::size_t i = 0; i < devices.size(); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       if (devices[i] != nullptr && devices[i] != &stream.device()) [[unlikely]]
         admit_or_refuse(stream.device(), *devices[i], address_in(values[i]));
     }
-    if (textures != nullptr) check_textures(stream.device(), {textures, devices.size()});
+    if (textures != nullptr) check_textures(stream.device(), {textures, count});
 
     backend::Launch launch{*state.kernel,      config.grid,      config.block,   config.shared_bytes, values,
                            config.cooperative, config.dependent, config.cluster, view_bytes};
@@ -190,7 +190,7 @@ void StreamRef::launch_untyped(const KernelBase& kernel, const LaunchConfig& con
 
     stream.enqueue([&](backend::Stream& target, NodeRecord* node) {
       if (node != nullptr) [[unlikely]]
-        fill_in(*node, Access::state(kernel), launch, devices, textures);
+        fill_in(*node, Access::state(kernel), launch, {devices, count}, textures);
       return stream.watched(
           [&] { return Work{.kind = Work::Kind::kernel, .symbol = state.symbol.mangled, .launch = &launch}; },
           [&] { return target.launch(launch); });
@@ -222,7 +222,12 @@ void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
     }
     check_arguments(state, types);
   });
-  launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), textures.data());
+  launch_untyped(kernel, config, values.size(), values.data(), devices.data(), view_bytes.data(), textures.data());
+}
+
+void StreamRef::launch(const UntypedKernel& kernel, const LaunchConfig& config,
+                       std::initializer_list<KernelArgument> arguments) const {
+  launch(kernel, config, std::span(arguments));
 }
 
 }  // namespace gantry

@@ -185,6 +185,13 @@ Module Device::compile(std::string_view source, const ModuleOptions& options, Lo
   });
 }
 
+const ModuleOptions& detail::no_module_options() {
+  static const auto* const none = new ModuleOptions;
+  return *none;
+}
+
+Module::~Module() = default;
+
 Device Module::device() const noexcept { return Device(state_ ? &state_->device : nullptr); }
 
 const std::string& Module::log() const { return require(state_, "module").log; }
@@ -199,7 +206,9 @@ std::span<const Finding> Module::findings() const {
   return module.findings;
 }
 
-KernelBase Module::find(std::string_view name, std::span<const ParameterType> types, Location where) const {
+KernelBase Module::find(std::string_view name, const ParameterType* first_type, std::size_t count,
+                        Location where) const {
+  const std::span types(first_type, count);
   return enter("Module::kernel", where, [&] {
     ModuleState& module = require(state_, "module");
     const bool has_feature = usable(&module.device).supports(Feature::kernel_reflection);

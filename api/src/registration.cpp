@@ -40,7 +40,7 @@ Allocation Device::register_untyped(const Range& range, std::size_t size, Locati
     DeviceState& device = usable(state_);
     device.require_feature(Feature::host_registration, "registering host memory");
     const std::span bytes(static_cast<std::byte*>(const_cast<void*>(range.data)), checked_bytes(device, range, size));
-    if (bytes.empty()) return {&device, nullptr, nullptr, MemoryKind::pinned, nullptr};
+    if (bytes.empty()) return {&device, nullptr, nullptr, MemoryKind::pinned, {}};
 
     const std::lock_guard lock(device.registering);
     require_unpinned(device, bytes);

@@ -31,7 +31,7 @@ Allocation Device::open_untyped(const MemoryHandle& handle, std::size_t size, st
            " bytes, and cannot be viewed as elements of size ", size);
     }
     count = shared.bytes / size;
-    if (count == 0) return {&device, nullptr, nullptr, MemoryKind::device, nullptr};
+    if (count == 0) return {&device, nullptr, nullptr, MemoryKind::device, {}};
 
     reclaim_if_pending(device);
     auto segment = std::make_unique<Segment>();

@@ -43,7 +43,7 @@ backend::ExternalMemory& external_memory(DeviceState* device) {
 }
 
 Allocation import_file(DeviceState& device, const MemoryFile& file, std::size_t bytes) {
-  if (bytes == 0) return {&device, nullptr, nullptr, MemoryKind::device, nullptr};
+  if (bytes == 0) return {&device, nullptr, nullptr, MemoryKind::device, {}};
   if (file.descriptor < 0 || bytes > file.allocation_bytes) {
     fail(ErrorCode::invalid_argument, "importing ", bytes, " bytes needs a descriptor of at least as many, but ",
          file.descriptor, " has ", file.allocation_bytes);
@@ -73,7 +73,7 @@ Allocation wrap_memory(Device device, const Foreign& pointer, std::size_t count,
     backend::NativeObjects& objects = objects_for(state, pointer, bytes != 0 ? "memory" : nullptr);
     if (bytes == 0 && pointer.owned && pointer.handle != 0)
       fail(ErrorCode::invalid_argument, "memory cannot be adopted as no elements");
-    if (bytes == 0) return {state, nullptr, nullptr, MemoryKind::device, nullptr};
+    if (bytes == 0) return {state, nullptr, nullptr, MemoryKind::device, {}};
 
     const std::lock_guard lock(state->registering);
     std::unique_ptr<backend::Memory> memory;

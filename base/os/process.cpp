@@ -118,7 +118,8 @@ Finished run(const Command& command) {
   const Descriptor& errors = spawner.add_file({});
   for (const std::string_view contents : command.attachments) spawner.add_file(contents);
   const Ending ending = wait_for(spawner.start());
-  return {ending.signal ? 128 + *ending.signal : ending.exit_status, spawner.contents_of(output), spawner.contents_of(errors)};
+  return {ending.signal ? 128 + *ending.signal : ending.exit_status, spawner.contents_of(output),
+          spawner.contents_of(errors)};
 }
 
 Ending run_in_foreground(const Command& command, const std::function<void(int process)>& on_start) {

@@ -68,9 +68,9 @@ Metrics to_metrics(const backend::CounterRecords& records, const MetricsOptions&
   for (std::size_t i = 0; i < names.size(); ++i) metrics.metrics.push_back(describe(names[i], records.metrics.at(i)));
   for (const backend::CounterRecords::Launch& launch : records.launches) {
     const double nanoseconds = launch.values.at(duration);
-    MeasuredLaunch& measured = metrics.launches.emplace_back(MeasuredLaunch{
-        metrics.launches.size() + 1, text::demangled(launch.symbol), launch.grid, launch.block, launch.registers,
-        launch.stream});
+    MeasuredLaunch& measured =
+        metrics.launches.emplace_back(MeasuredLaunch{metrics.launches.size() + 1, text::demangled(launch.symbol),
+                                                     launch.grid, launch.block, launch.registers, launch.stream});
     if (std::isfinite(nanoseconds)) measured.duration.emplace(std::llround(nanoseconds));
     for (std::size_t i = 0; i < names.size(); ++i)
       measured.values.push_back(std::isfinite(launch.values[i]) ? std::optional(launch.values[i]) : std::nullopt);

@@ -119,7 +119,9 @@ class Running {
 
 }  // namespace
 
-void begin_session(std::shared_ptr<Session> session, const char* owner, void (*announce)()) { hub().begin(std::move(session), owner, announce); }
+void begin_session(std::shared_ptr<Session> session, const char* owner, void (*announce)()) {
+  hub().begin(std::move(session), owner, announce);
+}
 
 void end_session() noexcept { hub().end(); }
 

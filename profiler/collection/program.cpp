@@ -78,8 +78,9 @@ std::string own_stem() { return text::join(own_folder(), '/', os::process_id());
 
 /// It stands until the process leaves something better.
 void leave_excuse() {
-  const Json error{{"code", ErrorCode::invalid_state},
-                   {"message", "the process left no profile: it was killed, ended by _exit or exec, or is still running"}};
+  const Json error{
+      {"code", ErrorCode::invalid_state},
+      {"message", "the process left no profile: it was killed, ended by _exit or exec, or is still running"}};
   static_cast<void>(backend::guarded([&] { write_small_file(own_stem() + ".error", error); }));
 }
 

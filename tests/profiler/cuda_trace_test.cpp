@@ -99,12 +99,14 @@ CUPTI_TEST("under Nsight Compute, a trace or start and stop choose what it colle
     return;
   }
   const std::string name = GENERATE("selective", "started");
-  const std::string filter = name == "started" ? "--profile-from-start=off" : GENERATE("--profile-from-start=off", "--nvtx-include=chosen/");
+  const std::string filter =
+      name == "started" ? "--profile-from-start=off" : GENERATE("--profile-from-start=off", "--nvtx-include=chosen/");
   const Outcome outcome = run("/usr/bin/env",
                               {"ncu", "--clock-control=none", "--metrics=gpu__time_duration.sum", "--nvtx", filter,
                                prefix() / "bin/gantry-profiled", name},
                               {{"GANTRY_BACKEND", device.id()}, {"NVTX_INJECTION64_PATH", ""}});
   INFO(outcome.output);
-  CHECK((outcome.status == 0 && outcome.says("An external profiler collected") == (name == "selective") && outcome.says("churn(")));
+  CHECK((outcome.status == 0 && outcome.says("An external profiler collected") == (name == "selective") &&
+         outcome.says("churn(")));
   CHECK_FALSE(outcome.says("advance("));
 }

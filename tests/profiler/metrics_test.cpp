@@ -50,7 +50,8 @@ METRICS_TEST("a copy kernel's DRAM bytes agree with its size, and with ncu, with
   CHECK((metrics.metrics[0].label == "DRAM read" && metrics.metrics[0].unit == "byte" &&
          metrics.metrics[2].unit == "byte/s"));
   for (const std::size_t i : {0U, 1U}) CHECK(is_near(value_of(values[i]), bytes));
-  CHECK(is_near(value_of(values[2]), 2 * bytes / std::chrono::duration<double>(value_of(metrics.launches[0].duration)).count()));
+  CHECK(is_near(value_of(values[2]),
+                2 * bytes / std::chrono::duration<double>(value_of(metrics.launches[0].duration)).count()));
 
   if (run("/usr/bin/env", {"ncu", "--version"}).status != 0) {
     skip("ncu is not on PATH");

@@ -284,7 +284,7 @@ TRACE_TEST("asked for an external profiler, a trace only runs the work, and star
   CHECK(stream.read(words) == advanced(1));
 }
 
-TRACE_TEST("a million traced launches take bounded memory; a tenth as many on a software device") {
+TRACE_TEST("a million traced launches take bounded memory, or a tenth as many on a software device") {
   const Outcome outcome = run(
       "gantry-profiled", {"million"},
       {{"GANTRY_BACKEND", device.id()}, {"GANTRY_VULKAN_VALIDATION", "off"}, {"ASAN_OPTIONS", "quarantine_size_mb=1"}});
@@ -302,7 +302,8 @@ TRACE_TEST("a million traced launches take bounded memory; a tenth as many on a 
   CHECK((traced == 1'000'000 && dropped == 0 && more_mebibytes < 512));
 }
 
-TEST_CASE_METHOD(Tracing, "a trace ends although its work waits for a thread that opens a context", "[profiler][trace]") {
+TEST_CASE_METHOD(Tracing, "a trace ends although its work waits for a thread that opens a context",
+                 "[profiler][trace]") {
   if (lacks(Feature::separate_contexts, [&] { gantry::create_context(device.id()); })) return;
   std::optional<Gate> gate;
   std::thread opener;
@@ -319,7 +320,8 @@ TEST_CASE_METHOD(Tracing, "a trace ends although its work waits for a thread tha
   take_log();  // An old lavapipe warns of its loops.
 }
 
-TEST_CASE_METHOD(Tracing, "work that another thread enqueues as a trace ends is not counted as dropped", "[profiler][trace]") {
+TEST_CASE_METHOD(Tracing, "work that another thread enqueues as a trace ends is not counted as dropped",
+                 "[profiler][trace]") {
   auto words = stream.allocate<int>(1);
   const std::jthread filler([&](const std::stop_token& stop) {
     for (int i = 0; !stop.stop_requested(); ++i) {

@@ -312,7 +312,9 @@ int main(int argc, char** argv) try {
                                                     {"count_barriers", count_barriers},
                                                     {"shuffle", shuffle},
                                                     {"features", features},
-                                                    {"threads_as_needed", threads_as_needed}, {"idle_threads", idle_threads}, {"partner", run_partner},
+                                                    {"threads_as_needed", threads_as_needed},
+                                                    {"idle_threads", idle_threads},
+                                                    {"partner", run_partner},
                                                     {"leaving_partner", run_leaving_partner}};
   scenarios.at(argc == 2 ? argv[1] : "")();
   return 0;

@@ -105,6 +105,11 @@ struct ModuleOptions {
   std::vector<SpecializationConstant> constants{};
 };
 
+namespace detail {
+/// As `{}`, whose destructor every caller would have to compile.
+GANTRY_API const ModuleOptions& no_module_options();
+}  // namespace detail
+
 /// Source, PTX, relocatable machine code, a bundle of those, an object or a library. One of the first three is set.
 struct LinkInput {
   std::string path{};
@@ -243,19 +248,20 @@ class GANTRY_API Device {
                          Location where = Location::current()) const;
 
   /// Loads source or a binary from a file.
-  Module load_module(std::string_view path, const ModuleOptions& options = {},
+  Module load_module(std::string_view path, const ModuleOptions& options = detail::no_module_options(),
                      Location where = Location::current()) const;
   /// The same, for a `std::filesystem::path`.
   template <class Path, class Result = Module>
     requires requires(const Path& path) { path.native(); }
-  Result load_module(const Path& path, const ModuleOptions& options = {}, Location where = Location::current()) const {
+  Result load_module(const Path& path, const ModuleOptions& options = detail::no_module_options(),
+                     Location where = Location::current()) const {
     return load_module(path.string(), options, where);
   }
   /// Loads source or a binary from memory, which may be freed afterwards.
-  Module load_module(std::span<const std::byte> image, const ModuleOptions& options = {},
+  Module load_module(std::span<const std::byte> image, const ModuleOptions& options = detail::no_module_options(),
                      Location where = Location::current()) const;
   /// Loads source text: CUDA C++, PTX or GLSL; or HIP C++, if the options say so.
-  Module compile(std::string_view source, const ModuleOptions& options = {},
+  Module compile(std::string_view source, const ModuleOptions& options = detail::no_module_options(),
                  Location where = Location::current()) const;
 
   /// Joins code whose parts use each other's functions and variables, and adds the toolkit's device runtime if a

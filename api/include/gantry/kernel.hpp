@@ -36,6 +36,13 @@ namespace detail {
 /// The part of a kernel that does not depend on its signature.
 class GANTRY_API KernelBase {
  public:
+  KernelBase() noexcept = default;
+  KernelBase(const KernelBase&) noexcept = default;
+  KernelBase(KernelBase&&) noexcept = default;
+  KernelBase& operator=(const KernelBase&) noexcept = default;
+  KernelBase& operator=(KernelBase&&) noexcept = default;
+  ~KernelBase();
+
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
   /// As in the source, without parameters.
@@ -155,8 +162,7 @@ class KernelArgument {
       : KernelArgument(detail::parameter_type<T*>(), static_cast<const void*>(&pointer), device) {}
 
   KernelArgument(const detail::ParameterType& type, const void* value, detail::DeviceState* device)
-      : state_{type,   {static_cast<const char*>(value), static_cast<const char*>(value) + type.value.size},
-               device, 0, false, false, {}} {}
+      : state_{type, {static_cast<const char*>(value), type.value.size}, device, 0, false, false, {}} {}
 
   struct {
     detail::ParameterType type;

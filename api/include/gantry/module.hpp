@@ -32,7 +32,7 @@ class GANTRY_API Module {
   Module() noexcept = default;
   Module(Module&&) noexcept = default;
   Module& operator=(Module&&) noexcept = default;
-  ~Module() = default;
+  ~Module();
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   Device device() const noexcept;
@@ -47,7 +47,7 @@ class GANTRY_API Module {
   /// `const` is refused where the kernel is declared to write.
   template <class Signature>
   Kernel<Signature> kernel(std::string_view name, Location where = Location::current()) const {
-    return Kernel<Signature>(find(name, Kernel<Signature>::types, where));
+    return Kernel<Signature>(find(name, Kernel<Signature>::types.data(), Kernel<Signature>::types.size(), where));
   }
   /// With no signature to choose among overloads, those need their symbols. Needs `Feature::kernel_reflection`.
   UntypedKernel kernel(std::string_view name, Location where = Location::current()) const;
@@ -65,7 +65,8 @@ class GANTRY_API Module {
  private:
   friend struct detail::Access;
 
-  detail::KernelBase find(std::string_view name, std::span<const detail::ParameterType> types, Location where) const;
+  detail::KernelBase find(std::string_view name, const detail::ParameterType* types, std::size_t count,
+                          Location where) const;
   View<std::byte> find_variable(std::string_view name, std::size_t size, std::size_t alignment, Location where) const;
 
   std::shared_ptr<detail::ModuleState> state_;

@@ -159,22 +159,21 @@ class GANTRY_API StreamRef {
   template <class... Parameters>
   void launch(const Kernel<void(Parameters...)>& kernel, const LaunchConfig& config,
               std::type_identity_t<detail::Argument<Parameters>>... arguments) const {
-    const std::array<void*, sizeof...(Parameters)> values{static_cast<void*>(std::addressof(arguments.value))...};
-    const std::array<detail::DeviceState*, sizeof...(Parameters)> devices{arguments.device...};
-    const std::array<std::size_t, sizeof...(Parameters)> view_bytes{arguments.view_bytes...};
+    const std::initializer_list<void*> values{static_cast<void*>(std::addressof(arguments.value))...};
+    const std::initializer_list<detail::DeviceState*> devices{arguments.device...};
+    const std::initializer_list<std::size_t> view_bytes{arguments.view_bytes...};
     if constexpr ((detail::is_handle<Parameters> || ...)) {
-      const std::array<const detail::SharedTexture*, sizeof...(Parameters)> textures{detail::texture_of(arguments)...};
-      launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), textures.data());
+      const std::initializer_list<const detail::SharedTexture*> textures{detail::texture_of(arguments)...};
+      launch_untyped(kernel, config, values.size(), values.begin(), devices.begin(), view_bytes.begin(),
+                     textures.begin());
     } else {
-      launch_untyped(kernel, config, values.data(), devices, view_bytes.data(), nullptr);
+      launch_untyped(kernel, config, values.size(), values.begin(), devices.begin(), view_bytes.begin(), nullptr);
     }
   }
 
   void launch(const UntypedKernel& kernel, const LaunchConfig& config, std::span<const KernelArgument> arguments) const;
   void launch(const UntypedKernel& kernel, const LaunchConfig& config,
-              std::initializer_list<KernelArgument> arguments = {}) const {
-    launch(kernel, config, std::span(arguments.begin(), arguments.size()));
-  }
+              std::initializer_list<KernelArgument> arguments = {}) const;
 
   void launch(const GraphExec& graph, Location where = Location::current()) const;
   /// Does now, without running the graph, the work that its next launch would first have to do.
@@ -270,8 +269,8 @@ class GANTRY_API StreamRef {
   void attach_untyped(const detail::Range& memory, Attachment attachment, Location where) const;
   void retain_range(const detail::Range& range, Location where) const;
   void fill_untyped(const detail::Range& to, std::span<const std::byte> value, Location where) const;
-  void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, void* const* values,
-                      std::span<detail::DeviceState* const> devices, const std::size_t* view_bytes,
+  void launch_untyped(const detail::KernelBase& kernel, const LaunchConfig& config, std::size_t count,
+                      void* const* values, detail::DeviceState* const* devices, const std::size_t* view_bytes,
                       const detail::SharedTexture* const* textures) const;
   void copy_texels(const detail::Elements& elements, const TextureRegion& region, bool to_array, Location where) const;
   void add_callback_untyped(std::shared_ptr<void> callback, void (*invoke)(void*), Location where) const;
