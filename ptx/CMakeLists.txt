@@ -8,6 +8,7 @@ add_library(gantry_ptx STATIC
   lower/bits.cpp lower/comparisons.cpp lower/control.cpp lower/floats.cpp lower/frame.cpp lower/half_formats.cpp
   lower/halves.cpp lower/integers.cpp lower/lower.cpp lower/memory.cpp lower/moves.cpp lower/reports.cpp
   lower/rounding.cpp lower/special.cpp lower/step.cpp lower/sync.cpp lower/textures.cpp
+  passes/barriers.cpp
   passes/block_votes.cpp passes/convergence.cpp passes/deferral.cpp passes/divergence.cpp passes/failures.cpp
   passes/indices.cpp passes/lanes.cpp passes/launch.cpp passes/lockstep.cpp passes/loops.cpp passes/memory.cpp
   passes/printing.cpp passes/quirks.cpp passes/rendezvous.cpp passes/simplify.cpp passes/spaces.cpp passes/spins.cpp

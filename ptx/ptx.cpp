@@ -84,6 +84,7 @@ Translation compile(const syntax::Module& module, const Signature& signature, co
   passes::scale_indices(kernel);
   passes::simplify(kernel);
   passes::work_around_driver(kernel, target);
+  passes::narrow_barriers(kernel);
   passes::shape_loops(kernel);
   passes::structure(kernel);
 

@@ -37,8 +37,13 @@ void write_sum(Step& step, Scalar type, const Term& a, const Term& b, bool subtr
   step.write(type, sum);
 }
 
+/// For a result that wraps, and so is the same either way. Drivers do not see that extending a sign is needless then.
+Scalar unsigned_if_narrow(Scalar type) {
+  return type.bits < 32 ? Scalar{Scalar::Kind::unsigned_integer, type.bits} : type;
+}
+
 void add(Step& step) {
-  const Scalar type = step.type("us");
+  const Scalar type = unsigned_if_narrow(step.type("us"));
   write_sum(step, type, step.read(1, type), step.read(2, type), step.name().starts_with("sub"));
 }
 
@@ -52,11 +57,14 @@ void write_product(Step& step, Scalar type, const Term& product) {
 }
 
 void multiply(Step& step) {
-  const Scalar type = step.type("us");
+  const Scalar written = step.type("us");
+  const bool is_wide = written.bits != 64 && step.take("wide");
+  const bool is_low = !is_wide && step.require({"lo", "hi"}) == 0;
+  const Scalar type = is_low ? unsigned_if_narrow(written) : written;
   const Term a = step.read(1, type);
   const Term b = step.read(2, type);
-  if (type.bits == 64 || !step.take("wide")) {
-    write_product(step, type, step.require({"lo", "hi"}) == 0 ? a * b : high_product(a, b, type));
+  if (!is_wide) {
+    write_product(step, type, is_low ? a * b : high_product(a, b, type));
     return;
   }
   const Scalar wide{type.kind, 2 * type.bits};

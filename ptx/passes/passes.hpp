@@ -69,6 +69,9 @@ void scale_indices(ir::Kernel& kernel);
 /// Avoids what drivers are known to get wrong.
 void work_around_driver(ir::Kernel& kernel, const Target& target);
 
+/// Gives `Space::shared` to each barrier that need not order global memory.
+void narrow_barriers(ir::Kernel& kernel);
+
 /// Gives each loop one way back, an `Exit::repeat`, and one block through which it is left.
 void shape_loops(ir::Kernel& kernel);
 

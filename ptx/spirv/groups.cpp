@@ -9,10 +9,11 @@ namespace {
 
 using Section = Writer::Section;
 
+constexpr auto orders_shared = static_cast<std::uint32_t>(MemorySemanticsAcquireReleaseMask) |
+                               MemorySemanticsWorkgroupMemoryMask | MemorySemanticsMakeAvailableMask |
+                               MemorySemanticsMakeVisibleMask;
 /// PTX's barriers and fences order global memory too.
-constexpr auto orders_all = static_cast<std::uint32_t>(MemorySemanticsAcquireReleaseMask) |
-                            MemorySemanticsUniformMemoryMask | MemorySemanticsWorkgroupMemoryMask |
-                            MemorySemanticsMakeAvailableMask | MemorySemanticsMakeVisibleMask;
+constexpr std::uint32_t orders_all = orders_shared | MemorySemanticsUniformMemoryMask;
 
 Id builtin(Emitter& out, Builtin which) {
   if (which == Builtin::invocation) return out.builtin(BuiltInLocalInvocationIndex, out.words(1));
@@ -49,7 +50,8 @@ void emit_group(Emitter& out, const Instruction& instruction) {
   } else if (instruction.op == ir::Op::barrier || instruction.op == ir::Op::warp_barrier) {
     if (instruction.op == ir::Op::warp_barrier) out.require(CapabilityGroupNonUniformBallot);
     const Id scope = out.word(instruction.op == ir::Op::barrier ? ScopeWorkgroup : ScopeSubgroup);
-    out.write(Section::code, OpControlBarrier, {scope, scope, out.word(orders_all)});
+    const bool is_narrow = instruction.op == ir::Op::barrier && instruction.access.space == Space::shared;
+    out.write(Section::code, OpControlBarrier, {scope, scope, out.word(is_narrow ? orders_shared : orders_all)});
   } else {
     out.assign(instruction.results[0],
                instruction.op == ir::Op::builtin ? builtin(out, instruction.builtin) : of_subgroup(out, instruction));

@@ -282,3 +282,34 @@ TEST_CASE("memory and code grow in step with a kernel's length", "[ptx]") {
     CHECK(long_words <= 2 * short_words);
   }
 }
+
+TEST_CASE("a barrier orders global memory if it is the last between two accesses of which one may write", "[ptx]") {
+  // For each barrier in the order of the code, G if it does and s if it orders only shared memory.
+  const auto kinds = [](const auto&... parts) {
+    const Translated translated(kernel_with(join(parts...)));
+    std::string text;
+    translated.tools.Disassemble(translated.spirv, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
+    std::string found;
+    for (const std::string_view line : gantry::text::lines(text)) {
+      if (line.find("OpControlBarrier") == std::string_view::npos) continue;
+      const unsigned long semantics = std::stoul(std::string(line.substr(line.rfind('_') + 1)));
+      CHECK((semantics & 0x100U) != 0);
+      found += (semantics & 0x40U) != 0 ? 'G' : 's';
+    }
+    return found;
+  };
+  constexpr std::string_view barrier = "bar.sync 0;";
+  constexpr std::string_view load = "ld.global.u32 %r2, [%rd0];";
+  constexpr std::string_view keep = ".shared .u32 kept; st.shared.u32 [kept], %r2;";
+  CHECK(kinds(store, barrier, load, keep) == "G");
+  CHECK(kinds(load, barrier, store) == "G");
+  CHECK(kinds(store, barrier, store) == "G");
+  CHECK(kinds(store, barrier, barrier, load, keep) == "sG");
+  CHECK(kinds(store, barrier, uniform, "@%p0 bar.sync 0;", store) == "GG");
+  CHECK(kinds(store, barrier, "membar.gl;") == "G");
+  CHECK(kinds("ld.volatile.global.u32 %r0, [%rd0];", barrier, load, keep) == "G");
+  CHECK(kinds("L:", barrier, store, barrier, "sub.u32 %r0, %r0, 1;", uniform, "@!%p0 bra L;") == "Gs");
+  CHECK(kinds(barrier, store, barrier) == "ss");
+  CHECK(kinds("ld.global.nc.u32 %r2, [%rd0];", barrier, store) == "s");
+  CHECK(kinds("ld.global.u32 %r0, [%rd0];", barrier, load, "add.u32 %r2, %r2, %r0;", keep) == "s");
+}
