@@ -65,7 +65,7 @@ Block* grow(DeviceState& device, const Source& source, std::size_t bytes, std::s
   const std::size_t most =
       std::min(device.properties.limits.max_allocation_bytes, device.ledger.room(pool) / 4) / granule * granule;
   const std::size_t roomy =
-      source.pooled ? std::clamp(Heap::segment_size_for(bytes), least, std::max(least, most)) : least;
+      source.pooled ? std::clamp(device.ledger.segment_size_for(pool, bytes), least, std::max(least, most)) : least;
   const auto take = [&](Fit fit) { return source.pooled ? device.ledger.take(pool, bytes, ordered_on, fit) : nullptr; };
   ErrorDetails refusal;
   const auto attempt = [&](Frees frees, std::size_t segment_size) {

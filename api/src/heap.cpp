@@ -9,30 +9,28 @@
 namespace gantry::detail {
 namespace {
 
-struct Tier {
-  /// The first bin holds this size and all below it.
-  std::size_t smallest;
-  /// Segments are a multiple of this.
-  std::size_t segment;
-};
+/// Each tier's first bin holds this size and all below it.
+constexpr std::array<std::size_t, tier_count> smallest{granule, 512 * kibibyte};
 
-constexpr std::array<Tier, tier_count> tiers{
-    {{granule, 2 * mebibyte}, {512 * kibibyte, 32 * mebibyte}, {16 * mebibyte, 2 * mebibyte}}};
+/// Segments are a multiple of this.
+constexpr std::size_t segment_step = 2 * mebibyte;
+/// The range of sizes for a segment that large requests have in common.
+constexpr std::size_t least_common = 32 * mebibyte;
+constexpr std::size_t most_common = 1024 * mebibyte;
+constexpr std::size_t held_for_each_common = 8;
 
-/// How many blocks of a request's own bin are tried. Some of them may be too small, unlike those of any higher bin.
-constexpr int tries_in_own_bin = 8;
+/// How many blocks are looked at for a closer fit than the first.
+constexpr int most_tries = 8;
 
 constexpr std::size_t tolerated_cache = 256 * mebibyte;
 
-unsigned tier_of(std::size_t bytes) noexcept {
-  return bytes <= tiers[1].smallest ? 0 : bytes <= tiers[2].smallest ? 1 : 2;
-}
+unsigned tier_of(std::size_t bytes) noexcept { return bytes <= smallest[1] ? 0 : 1; }
 
 unsigned bin_of(unsigned tier, std::size_t bytes) noexcept {
-  if (bytes <= tiers[tier].smallest) return 0;
+  if (bytes <= smallest[tier]) return 0;
   const auto power = static_cast<unsigned>(std::bit_width(bytes)) - 1;
   const auto quarter = static_cast<unsigned>(bytes >> (power - 2)) % 4;
-  return std::min((power - static_cast<unsigned>(std::countr_zero(tiers[tier].smallest))) * 4 + quarter, bin_count - 1);
+  return std::min((power - static_cast<unsigned>(std::countr_zero(smallest[tier]))) * 4 + quarter, bin_count - 1);
 }
 
 void bin(FreeList& list, Block* block) noexcept {
@@ -72,28 +70,23 @@ void remove(FreeList& list, Block* block) noexcept {
   block->list = nullptr;
 }
 
-/// Large blocks are few, so they are simply searched.
-Block* find_snug_fit(const FreeList& list, unsigned tier, std::size_t bytes) noexcept {
-  for (unsigned index = bin_of(tier, bytes); index <= bin_of(tier, 2 * bytes); ++index) {
-    for (Block* block = list.bins[tier][index]; block != nullptr; block = block->in_bin.next) {
-      if (block->size >= bytes && block->segment->size <= 2 * bytes) return block;
+/// The least block that will do, or nearly. It lies in a common segment, or in one of at most `most_pinned` bytes.
+Block* find_fit(const FreeList& list, std::size_t bytes, std::size_t most_pinned) noexcept {
+  const unsigned tier = tier_of(bytes);
+  for (std::uint64_t bins = list.occupied[tier] & (~std::uint64_t{0} << bin_of(tier, bytes)); bins != 0;
+       bins &= bins - 1) {
+    Block* best = nullptr;
+    int tries = 0;
+    for (Block* block = list.bins[tier][static_cast<unsigned>(std::countr_zero(bins))]; block != nullptr;
+         block = block->in_bin.next) {
+      const bool fits = block->size >= bytes && (block->segment->is_common || block->segment->size <= most_pinned);
+      if (fits && (best == nullptr || block->size < best->size)) best = block;
+      // Any block of a later bin is large enough.
+      if (++tries >= most_tries && (best != nullptr || (block->size < bytes && std::popcount(bins) > 1))) break;
     }
+    if (best != nullptr) return best;
   }
   return nullptr;
-}
-
-Block* find_fit(const FreeList& list, std::size_t bytes, Fit fit) noexcept {
-  const unsigned tier = tier_of(bytes);
-  if (tier == tier_count - 1 && fit == Fit::snug) return find_snug_fit(list, tier, bytes);
-  const unsigned index = bin_of(tier, bytes);
-  Block* block = list.bins[tier][index];
-  for (int tries = 0; block != nullptr && tries < tries_in_own_bin; ++tries, block = block->in_bin.next) {
-    if (block->size >= bytes) return block;
-  }
-  const std::uint64_t higher = list.occupied[tier] & (~std::uint64_t{1} << index);
-  if (higher != 0) return list.bins[tier][static_cast<unsigned>(std::countr_zero(higher))];
-  while (block != nullptr && block->size < bytes) block = block->in_bin.next;
-  return block;
 }
 
 bool is_wholly_in(const Segment& segment, const FreeList& list) noexcept {
@@ -104,8 +97,15 @@ std::uintptr_t number_of(const std::byte* pointer) noexcept { return reinterpret
 
 }  // namespace
 
-std::size_t Heap::segment_size_for(std::size_t bytes) noexcept {
-  return round_up(bytes, tiers[tier_of(bytes)].segment);
+std::size_t Heap::segment_size_for(std::size_t bytes) const noexcept {
+  if (tier_of(bytes) == 0) return segment_step;
+  // No spare room takes the heap past a quarter more than it has needed.
+  const std::size_t fair = std::max(peak_used_, held_bytes() + bytes) / 4 * 5;
+  const std::size_t wanted =
+      std::min({held_bytes() / held_for_each_common, most_common, fair - std::min(fair, reserved_)});
+  // A multiple of the request, in case more of that size follow.
+  const std::size_t size = round_up(std::max(wanted / bytes, std::size_t{1}) * bytes, segment_step);
+  return 2 * bytes <= least_common ? std::max(size, least_common) : size;
 }
 
 bool Heap::is_bloated(std::size_t bytes) const noexcept {
@@ -123,7 +123,8 @@ bool Heap::has_surplus() const noexcept {
 }
 
 Block* Heap::take(FreeList& list, std::size_t bytes, Fit fit) {
-  Block* block = find_fit(list, bytes, fit);
+  const bool is_loose = fit == Fit::any && 2 * bytes > least_common;
+  Block* block = find_fit(list, bytes, is_loose ? SIZE_MAX : std::max({2 * bytes, least_common, held_bytes() / 4}));
   if (block == nullptr) return nullptr;
   if (block->size > bytes) return hand_out(split_front(block, bytes));
   remove(list, block);
@@ -137,6 +138,7 @@ Block* Heap::add(std::unique_ptr<Segment> segment, std::size_t bytes) {
   segment->first = whole;
   segment->heap = this;
   segment->tier = tier_of(bytes);
+  segment->is_common = segment->size >= 2 * bytes;
   if (segment->host != nullptr) by_host_.emplace(number_of(segment->host), segment.get());
   segments_.emplace(whole->segment->address, std::move(segment));
   reserved_ += whole->size;

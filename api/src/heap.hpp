@@ -23,8 +23,8 @@ struct DeviceState;
 struct FreeList;
 class Heap;
 
-/// Small, medium and large requests take from separate segments, so that a small buffer never pins a large one.
-constexpr unsigned tier_count = 3;
+/// Small requests take from segments of their own, so that such a buffer never pins a large one.
+constexpr unsigned tier_count = 2;
 constexpr unsigned bin_count = 64;
 
 /// Which devices may use some memory.
@@ -42,6 +42,8 @@ struct Segment {
   std::byte* host = nullptr;
   std::size_t size = 0;
   unsigned tier = 0;
+  /// It was made for many blocks, so any request of its tier may take from it.
+  bool is_common = false;
   Block* first = nullptr;
   Heap* heap = nullptr;
   DeviceState* device = nullptr;
@@ -92,7 +94,7 @@ struct FreeList {
 };
 
 enum class Fit {
-  snug,  ///< A large request passes over a segment of more than twice its size, which it would pin.
+  snug,  ///< A request passes over a segment that was made for a much larger one, which it would pin.
   any,
 };
 
@@ -101,8 +103,9 @@ enum class Fit {
 /// among the spent ones, which wait to be freed.
 class Heap {
  public:
-  /// What to ask the driver for, when no free block holds `bytes`.
-  static std::size_t segment_size_for(std::size_t bytes) noexcept;
+  /// What to ask the driver for, when no free block holds `bytes`. It grows with what the heap holds, since few
+  /// large segments waste less between their blocks than many small ones, and the driver is then seldom asked.
+  std::size_t segment_size_for(std::size_t bytes) const noexcept;
 
   FreeList& shared() noexcept { return shared_; }
   std::size_t used_bytes() const noexcept { return used_; }
@@ -153,6 +156,8 @@ class Heap {
   using Segments = std::multimap<backend::Address, std::unique_ptr<Segment>>;
 
   Segments::iterator remove_segment(Segments::iterator entry, std::vector<std::unique_ptr<backend::Memory>>& memory);
+  /// In use or pending.
+  std::size_t held_bytes() const noexcept { return reserved_ - shared_.bytes - spent_.bytes; }
   Block* new_block();
   Block* split_front(Block* whole, std::size_t bytes);
   void absorb_next(Block* block) noexcept;

@@ -76,6 +76,11 @@ bool Ledger::is_bloated(Pool pool, std::size_t bytes) const {
   return heap(pool).is_bloated(bytes);
 }
 
+std::size_t Ledger::segment_size_for(Pool pool, std::size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  return heap(pool).segment_size_for(bytes);
+}
+
 std::size_t Ledger::room(Pool pool) const {
   const std::lock_guard lock(mutex_);
   return room_in(heap(pool));

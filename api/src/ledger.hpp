@@ -75,6 +75,7 @@ class Ledger {
   Block* take(Pool pool, std::size_t bytes, Timeline* ordered_on, Fit fit = Fit::snug);
   /// Whether the pool caches so much that it should give some back before it grows by `bytes`.
   bool is_bloated(Pool pool, std::size_t bytes) const;
+  std::size_t segment_size_for(Pool pool, std::size_t bytes) const;
   /// How much more the pool's limit allows.
   std::size_t room(Pool pool) const;
   /// Takes some of that, if there is as much, until the segment is added or the claim dropped.

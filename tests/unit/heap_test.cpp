@@ -18,7 +18,7 @@ struct Paper {
     if (Block* block = heap.take(list, bytes)) return block;
     if (Block* block = heap.take(heap.shared(), bytes)) return block;
     auto segment = std::make_unique<Segment>();
-    segment->size = Heap::segment_size_for(bytes);
+    segment->size = heap.segment_size_for(bytes);
     segment->address = std::exchange(next_address, next_address + segment->size);
     return heap.add(std::move(segment), bytes);
   }
@@ -94,4 +94,30 @@ TEST_CASE("a small block is never cut from a large segment", "[heap]") {
   paper.release(paper.heap.shared(), paper.allocate(paper.heap.shared(), 1024 * mebibyte));
   CHECK(paper.heap.take(paper.heap.shared(), 256) == nullptr);
   CHECK(paper.heap.take(paper.heap.shared(), mebibyte) == nullptr);
+}
+
+TEST_CASE("buffers of mixed sizes that come and go waste little, and soon need no more segments", "[heap]") {
+  Paper paper;
+  std::mt19937_64 random(1);
+  std::vector<Block*> live(256);
+  int late_segments = 0;
+  for (int turn = 0; turn < 20000; ++turn) {
+    Block*& block = live[random() % live.size()];
+    if (block != nullptr) paper.release(paper.heap.shared(), block);
+    const std::size_t least = granule << (random() % 17);
+    const std::size_t reserved = paper.heap.reserved_bytes();
+    block = paper.allocate(paper.heap.shared(), least + random() % least / granule * granule);
+    if (turn >= 2000 && paper.heap.reserved_bytes() != reserved) ++late_segments;
+  }
+  const gantry::PoolStatistics peaks = paper.heap.statistics();
+  CHECK(peaks.peak_reserved_bytes <= peaks.peak_used_bytes / 4 * 5);
+  CHECK(late_segments <= 5);
+}
+
+TEST_CASE("buffers of one size leave no segment partly empty but the last", "[heap]") {
+  Paper paper;
+  for (int i = 0; i < 200; ++i) {
+    paper.allocate(paper.heap.shared(), 100 * mebibyte);
+    REQUIRE(paper.heap.reserved_bytes() <= paper.heap.used_bytes() / 8 * 9);
+  }
 }
