@@ -23,6 +23,7 @@ class GantrySubject final : public Subject {
   explicit GantrySubject(gantry::Device device)
       : stream_(device.create_stream()),
         event_(device.create_event({.timing = false})),
+        timed_event_(device.create_event()),
         state_(device.upload(std::vector<std::uint32_t>(step_threads))) {
     const gantry::Module module =
         device.load_module(has_fatbin(device) ? own_file("step.fatbin") : module_file("step"));
@@ -50,9 +51,10 @@ class GantrySubject final : public Subject {
 
   void wait() override { stream_.synchronize(); }
 
-  void record_and_wait() override {
-    stream_.record(event_);
-    event_.synchronize();
+  void record_and_wait(bool with_timing) override {
+    const gantry::Event& event = with_timing ? timed_event_ : event_;
+    stream_.record(event);
+    event.synchronize();
   }
 
   std::vector<std::uint32_t> take_state() override {
@@ -96,6 +98,7 @@ class GantrySubject final : public Subject {
  private:
   gantry::Stream stream_;
   gantry::Event event_;
+  gantry::Event timed_event_;
   gantry::Kernel<Step> step_;
   gantry::Kernel<WideStep> wide_step_;
   gantry::Buffer<std::uint32_t> state_;

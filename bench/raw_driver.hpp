@@ -19,6 +19,7 @@ class RawDriver : public Subject {
     api_.enter();
     check(api_.create_stream(&stream_, Api::non_blocking));
     check(api_.create_event(&event_, Api::without_timing));
+    check(api_.create_event(&timed_event_, 0));
     check(api_.load_module(&module_, code_.data()));
     check(api_.find_function(&step_, module_, "step"));
     check(api_.find_function(&wide_step_, module_, "wide_step"));
@@ -41,7 +42,7 @@ class RawDriver : public Subject {
     if (pinned_ != nullptr) std::ignore = api_.free_pinned(pinned_);
     for (const Pointer memory : {large_, state_}) std::ignore = api_.free(memory);
     std::ignore = api_.unload_module(module_);
-    std::ignore = api_.destroy_event(event_);
+    for (const auto event : {event_, timed_event_}) std::ignore = api_.destroy_event(event);
     std::ignore = api_.destroy_stream(stream_);
     api_.leave();
   }
@@ -69,9 +70,10 @@ class RawDriver : public Subject {
 
   void wait() override { check(api_.synchronize(stream_)); }
 
-  void record_and_wait() override {
-    check(api_.record(event_, stream_));
-    check(api_.synchronize_event(event_));
+  void record_and_wait(bool with_timing) override {
+    const auto event = with_timing ? timed_event_ : event_;
+    check(api_.record(event, stream_));
+    check(api_.synchronize_event(event));
   }
 
   std::vector<std::uint32_t> take_state() override {
@@ -144,6 +146,7 @@ class RawDriver : public Subject {
   std::string code_;
   typename Api::Stream stream_ = nullptr;
   typename Api::Event event_ = nullptr;
+  typename Api::Event timed_event_ = nullptr;
   typename Api::Module module_ = nullptr;
   typename Api::Function step_ = nullptr;
   typename Api::Function wide_step_ = nullptr;

@@ -66,8 +66,14 @@ Results measure_starting(gantry::Device device) {
   const std::string module = compiles ? own_file("step.cu") : module_file("step");
   const Goal goal{std::string("start to first result, from ") + (compiles ? "source" : "a bundle"), "a raw program",
                   1.1};
-  return {compare(
-      goal, rounds_on(device, 6), [&] { return time_to_result("first-result", {device.id(), module}); }, baseline)};
+  const Round ours = [&] { return time_to_result("first-result", {device.id(), module}); };
+  Results results{compare(goal, rounds_on(device, 6), ours, baseline)};
+  if (device.backend() != "vulkan" || std::getenv("GANTRY_VULKAN_QUEUES") != nullptr) return results;
+  setenv("GANTRY_VULKAN_QUEUES", "1", 1);
+  results.push_back(
+      compare({"the same with GANTRY_VULKAN_QUEUES=1", goal.baseline}, rounds_on(device, 6), ours, baseline));
+  unsetenv("GANTRY_VULKAN_QUEUES");
+  return results;
 }
 
 }  // namespace bench

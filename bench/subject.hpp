@@ -50,8 +50,8 @@ class Subject : public BasicSubject {
  public:
   /// As `launch`, with 16 arguments.
   virtual void launch_wide(unsigned count) = 0;
-  /// Records an event without timing, and waits for it.
-  virtual void record_and_wait() = 0;
+  /// Records an event, and waits for it.
+  virtual void record_and_wait(bool with_timing) = 0;
   /// Between pageable memory and the start of the device's buffer. Both wait.
   virtual void upload(std::span<const std::uint64_t> from) = 0;
   virtual void download(std::span<std::uint64_t> to) = 0;

@@ -28,7 +28,7 @@ Seconds launch_and_wait(BasicSubject& subject) {
 Seconds record_and_wait(Subject& subject) {
   const Seconds time = typical_time_of(waits_in_round, [&] {
     subject.launch(2);
-    subject.record_and_wait();
+    subject.record_and_wait(false);
   });
   expect_chain(subject, 2, waits_in_round);
   return time;
@@ -70,9 +70,12 @@ Results measure_waiting(gantry::Device device) {
   const std::string waits = call_on(device, "cuEventSynchronize", "hipEventSynchronize");
   results.push_back(
       compare({"2 launches, an event and its wait", waits, level}, rounds, *ours, raw.get(), record_and_wait));
-  results.push_back(compare({"an event and its wait", waits, level}, rounds, *ours, raw.get(), [](Subject& subject) {
-    return typical_time_of(waits_in_round, [&] { subject.record_and_wait(); });
-  }));
+  for (const bool with_timing : {true, false}) {
+    const Goal goal{with_timing ? "an event and its wait" : "the same without timing", waits, level};
+    results.push_back(compare(goal, rounds, *ours, raw.get(), [&](Subject& subject) {
+      return typical_time_of(waits_in_round, [&] { subject.record_and_wait(with_timing); });
+    }));
+  }
   for (Subject* subject : {ours.get(), raw.get()}) {
     if (subject != nullptr) subject->make_buffers(page_words, page_words);
   }

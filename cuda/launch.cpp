@@ -33,7 +33,7 @@ class Configuration {
   const CUlaunchConfig* get() const noexcept { return &native_; }
 
   CUlaunchAttributeValue& add(CUlaunchAttributeID id) noexcept {
-    CUlaunchAttribute& attribute = attributes_[native_.numAttrs++];
+    CUlaunchAttribute& attribute = attributes_[native_.numAttrs++] = {};
     attribute.id = id;
     return attribute.value;
   }
@@ -43,7 +43,8 @@ class Configuration {
   }
 
  private:
-  std::array<CUlaunchAttribute, 3> attributes_{};
+  /// Cleared one by one, since most launches have none.
+  std::array<CUlaunchAttribute, 3> attributes_;
   CUlaunchConfig native_;
 };
 

@@ -50,6 +50,8 @@ using PFN_cuProfilerStop_v4000 = CUresult (*)();
   X(mapped_address, cuMemHostGetDevicePointer, 3020)                         \
   X(attach, cuStreamAttachMemAsync, 6000)                                    \
   X(copy, cuMemcpyAsync, 4000)                                               \
+  X(copy_to_device, cuMemcpyHtoDAsync, 3020) \
+  X(pointer_attributes, cuPointerGetAttributes, 7000) \
   X(copy_box, cuMemcpy3DAsync, 3020)                                         \
   X(fill_8, cuMemsetD8Async, 3020)                                           \
   X(fill_16, cuMemsetD16Async, 3020)                                         \

@@ -13,6 +13,7 @@ std::string Vendor::start() {
   check(api.init(0), "starting the NVIDIA driver");
   listen_to_the_driver();
   const int version = installed_driver_version();
+  reads_handles = version >= 13000;
   return text::join("CUDA ", version / 1000, '.', version % 1000 / 10);
 }
 
@@ -46,6 +47,7 @@ void Vendor::complete(DeviceProperties& properties, CUdevice device) {
 backend::Capabilities Vendor::capabilities(const DeviceProperties& device) {
   backend::Capabilities capabilities{{Feature::jit_options},
                                      {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin}};
+  capabilities.least_driver_upload = std::size_t{32} << 10U;
   if (api.can_link()) capabilities.features.push_back(Feature::dynamic_parallelism);
   if (has_clusters(device)) capabilities.features.push_back(Feature::cluster_launch);
   if (has_dependent_launch(device)) capabilities.features.push_back(Feature::dependent_launch);
@@ -69,6 +71,19 @@ Vendor::Result Vendor::copy_box(const backend::Copy& copy, Stream stream) noexce
   box.Height = copy.box.rows;
   box.Depth = copy.box.slices;
   return api.copy_box(&box, stream);
+}
+
+Vendor::Result Vendor::upload_pageable(std::span<const std::byte> from, backend::Address to, Stream stream,
+                                       bool& taken) noexcept {
+  // The driver would read later from what other code has pinned, or from managed memory.
+  for (const std::byte* end : {from.data(), &from.back()}) {
+    auto asked = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void* answer = &type;
+    if (api.pointer_attributes(1, &asked, &answer, driver::as_handle(end)) != success || type != 0) return success;
+  }
+  taken = true;
+  return api.copy_to_device(to, from.data(), from.size(), stream);
 }
 
 Vendor::Result Vendor::fill_rows(const backend::Fill& fill, Stream stream) noexcept {

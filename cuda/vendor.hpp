@@ -119,6 +119,7 @@ struct Vendor {
       .range_start = CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
       .range_bytes = CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   static constexpr bool has_separate_contexts = true;
+  static constexpr bool uploads_pageable = true;
   static constexpr bool has_launch_attributes = true;
   static constexpr bool orders_replays = true;
   static constexpr bool checks_updates = true;
@@ -145,6 +146,10 @@ struct Vendor {
 
   /// Once CUPTI has replayed a kernel on a thread with no current context, it makes no more callbacks there.
   static inline constinit std::atomic<bool> launches_are_replayed{false};
+
+  /// Drivers from CUDA 13 on take the context of a call from its function, stream or event. Older ones are not known
+  /// to.
+  static inline constinit bool reads_handles = false;
 
   /// Filled in as the driver starts.
   static inline constinit Symbols api{};
@@ -173,6 +178,9 @@ struct Vendor {
   static bool needs_scope(Stream stream) noexcept {
     return driver::as_handle(stream) <= driver::as_handle(CU_STREAM_PER_THREAD) ||
            launches_are_replayed.load(std::memory_order_relaxed);
+  }
+  static bool handles_give_context() noexcept {
+    return reads_handles && !launches_are_replayed.load(std::memory_order_relaxed);
   }
   static backend::Status check_launch(const backend::Launch& /*launch*/, Stream /*stream*/) noexcept { return {}; }
   /// Addresses are unified: the driver knows the direction from them.
@@ -217,6 +225,8 @@ struct Vendor {
   static backend::Capabilities capabilities(const DeviceProperties& device);
   static std::unique_ptr<backend::Linker> linker(Context context, const DeviceProperties& device);
   static Result launch_with_attributes(Function function, const backend::Launch& launch, Stream stream) noexcept;
+  static Result upload_pageable(std::span<const std::byte> from, backend::Address to, Stream stream,
+                                bool& taken) noexcept;
   static Result fill_rows(const backend::Fill& fill, Stream stream) noexcept;
   static Result attach(Stream stream, backend::Address start, Attachment attachment) noexcept;
   static Result prefer_cache(Function function, CachePreference preference) noexcept;

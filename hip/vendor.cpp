@@ -38,7 +38,10 @@ constexpr auto neutral_codes = std::to_array<Mapping>({
 
 /// Never destroyed, since errors are described until the process ends.
 const platform::Runtime& runtime() {
-  static const auto* const loaded = new platform::Runtime(platform::load_runtime());
+  static const auto* const loaded = [] {
+    platform::Runtime found = platform::load_runtime();
+    return new platform::Runtime(std::move(found));
+  }();
   return *loaded;
 }
 

@@ -114,6 +114,7 @@ struct Vendor {
       .range_start = HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR,
       .range_bytes = HIP_POINTER_ATTRIBUTE_RANGE_SIZE};
   static constexpr bool has_separate_contexts = false;
+  static constexpr bool uploads_pageable = false;
   static constexpr bool has_launch_attributes = false;
   static constexpr bool orders_replays = false;
   /// ROCm counts a node's dependencies without comparing them, and changes each node as soon as it has looked at it.
@@ -162,6 +163,7 @@ struct Vendor {
   static Result identify(Stream stream, std::uint64_t& number) noexcept { return platform::identify(stream, number); }
   /// ROCm checks a launch against the current device, whatever the stream's is.
   static constexpr bool needs_scope(Stream /*stream*/) noexcept { return true; }
+  static constexpr bool handles_give_context() noexcept { return false; }
   static backend::Status check_launch(const backend::Launch& launch, Stream stream) noexcept {
     if (!launch.cooperative && std::uint64_t{launch.grid.x} * launch.block.x <= UINT32_MAX) [[likely]]
       return {};

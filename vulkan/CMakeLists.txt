@@ -1,6 +1,6 @@
 # The loader is opened at run time, by volk. The compiler and the SPIR-V libraries are linked in.
 add_library(gantry_vulkan_objects OBJECT
-  adapter.cpp backing.cpp bindings.cpp context.cpp device.cpp driver_check.cpp encoder.cpp event.cpp executable.cpp
+  adapter.cpp backing.cpp bindings.cpp context.cpp copy_lane.cpp device.cpp driver_check.cpp encoder.cpp event.cpp executable.cpp
   features.cpp graph.cpp grid_parts.cpp image.cpp instance.cpp kernel.cpp memory.cpp native.cpp plugin.cpp
   print_format.cpp ptx_module.cpp reconvergence.cpp reports.cpp result.cpp scheduler.cpp semaphore.cpp
   shared_records.cpp sharing.cpp sparse.cpp specialization.cpp spirv.cpp spirv_module.cpp stream.cpp texture_table.cpp

@@ -48,6 +48,12 @@ bool choose_queue_family(Adapter& adapter) {
   if (best == families.end() || (best->queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) return false;
   adapter.queue_family = static_cast<std::uint32_t>(best - families.begin());
   adapter.queues = *best;
+  const auto copies = std::ranges::find_if(families, [](const VkQueueFamilyProperties& family) {
+    return (family.queueFlags & ~VkQueueFlags{VK_QUEUE_SPARSE_BINDING_BIT}) == VK_QUEUE_TRANSFER_BIT;
+  });
+  if (copies == families.end()) return true;
+  adapter.copy_family = static_cast<std::uint32_t>(copies - families.begin());
+  adapter.copy_queue_count = copies->queueCount;
   return true;
 }
 

@@ -54,6 +54,9 @@ struct Adapter {
   VkPhysicalDeviceMemoryProperties memory{};
   std::uint32_t queue_family = 0;
   VkQueueFamilyProperties queues{};
+  /// One that only transfers, if there are any such queues.
+  std::uint32_t copy_family = 0;
+  std::uint32_t copy_queue_count = 0;
   /// The largest device-local heap.
   std::uint32_t device_heap = 0;
   /// Host memory is imported in multiples of this; 0 if it cannot be.

@@ -1,5 +1,6 @@
 #include "vulkan/backing.hpp"
 
+#include <array>
 #include <optional>
 #include <tuple>
 
@@ -27,12 +28,23 @@ Claim claim_heap(const Adapter& adapter, Usage& usage, const Backing::Request& r
 
 }  // namespace
 
+bool is_concurrent(const Context& context, VkExternalMemoryHandleTypeFlags external) noexcept {
+  return !context.copy_queues.empty() &&
+         (external == 0 || external == VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT);
+}
+
 OwnedBuffer create_buffer(const Context& context, std::size_t bytes, VkExternalMemoryHandleTypeFlags external,
                           VkBufferCreateFlags flags) {
   auto info = make<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
   info.flags = flags;
   info.size = bytes;
   info.usage = buffer_usage;
+  const std::array families{context.adapter.queue_family, context.copy_family};
+  if (flags == 0 && is_concurrent(context, external) && families[0] != families[1]) {
+    info.sharingMode = VK_SHARING_MODE_CONCURRENT;
+    info.queueFamilyIndexCount = families.size();
+    info.pQueueFamilyIndices = families.data();
+  }
   auto handles = make<VkExternalMemoryBufferCreateInfo>(VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
   handles.handleTypes = external;
   if (external != 0) chain(info, handles);

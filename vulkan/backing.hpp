@@ -41,6 +41,9 @@ constexpr VkBufferUsageFlags basic_buffer_usage = VK_BUFFER_USAGE_TRANSFER_SRC_B
 constexpr VkBufferUsageFlags buffer_usage =
     basic_buffer_usage | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
 
+/// Whether the copy queues may use such a buffer too, unless it is sparse. What other processes or APIs have must be
+/// created as they create it.
+bool is_concurrent(const Context& context, VkExternalMemoryHandleTypeFlags external) noexcept;
 OwnedBuffer create_buffer(const Context& context, std::size_t bytes, VkExternalMemoryHandleTypeFlags external = 0,
                           VkBufferCreateFlags flags = 0);
 VkMemoryRequirements requirements_of(const Context& context, VkBuffer buffer);

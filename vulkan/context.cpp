@@ -1,12 +1,24 @@
 #include "vulkan/context.hpp"
 
 #include <algorithm>
+#include <array>
+#include "base/os/system.hpp"
 
 namespace gantry::vulkan {
 namespace {
 
-/// Each queue lengthens the start of a device. Streams beyond these share them.
-constexpr std::uint32_t most_queues = 6;
+/// Each that computes lengthens the start of an NVIDIA device by 24 ms, and each that copies by 6. Streams beyond these
+/// share them.
+std::uint32_t wanted_queues() {
+  constexpr const char* variable = "GANTRY_VULKAN_QUEUES";
+  const std::string value = os::environment(variable);
+  std::string_view digits = text::trim(value);
+  if (digits.empty()) return 3;
+  const int count = text::take_number(digits).value_or(0);
+  if (count < 1 || !digits.empty())
+    fail(ErrorCode::invalid_argument, variable, " is '", value, "'; use a number from 1");
+  return static_cast<std::uint32_t>(count);
+}
 
 }  // namespace
 
@@ -31,7 +43,7 @@ Context::Context(Adapter physical, backend::Cache& disk_cache, const DeviceDescr
 }
 
 void Context::create_device() {
-  queues.resize(std::min(adapter.queues.queueCount, most_queues));
+  queues.resize(std::min(adapter.queues.queueCount, wanted_queues()));
   const auto queue_count = static_cast<std::uint32_t>(queues.size());
   urgent_queues = (queue_count + 1) / 3;
   // Vulkan guarantees two levels, at the ends of the range.
@@ -41,6 +53,11 @@ void Context::create_device() {
   queue_info.queueFamilyIndex = adapter.queue_family;
   queue_info.queueCount = queue_count;
   queue_info.pQueuePriorities = priorities.data();
+  const std::array<float, 2> plain{};
+  std::array requests{queue_info, queue_info};
+  requests[1].queueFamilyIndex = adapter.copy_family;
+  requests[1].queueCount = std::min({adapter.copy_queue_count, wanted_queues(), 2U});
+  requests[1].pQueuePriorities = plain.data();
 
   std::vector<const char*> extensions{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME,
                                       VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
@@ -55,14 +72,22 @@ void Context::create_device() {
 
   auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &enabled.head;
-  info.queueCreateInfoCount = 1;
-  info.pQueueCreateInfos = &queue_info;
+  info.queueCreateInfoCount = requests[1].queueCount != 0 ? 2 : 1;
+  info.pQueueCreateInfos = requests.data();
   info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
   info.ppEnabledExtensionNames = extensions.data();
   check(vkCreateDevice(adapter.handle, &info, nullptr, &device), "creating the device");
   is_owned = true;
   volkLoadDeviceTable(&vk, device);
   for (std::uint32_t i = 0; i < queue_count; ++i) vk.vkGetDeviceQueue(device, adapter.queue_family, i, &queues[i]);
+  copy_family = adapter.copy_family;
+  for (std::uint32_t i = 0; i < requests[1].queueCount; ++i)
+    vk.vkGetDeviceQueue(device, copy_family, i, &copy_queues.emplace_back());
+  // It gains nothing there, but the same code then runs on a machine without a GPU.
+  if (copy_queues.empty() && adapter.properties.kind == DeviceKind::software) {
+    copy_family = adapter.queue_family;
+    copy_queues.push_back(queues.front());
+  }
 }
 
 void Context::close() noexcept {

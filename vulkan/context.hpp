@@ -32,7 +32,10 @@ struct Context {
   VolkDeviceTable vk{};
   mutable backend::Inventory inventory;
   std::vector<VkQueue> queues;
-  /// Held for each call on one of them, by other code too.
+  /// For `CopyLane`: none, or one for uploads and the last for downloads.
+  std::vector<VkQueue> copy_queues;
+  std::uint32_t copy_family = 0;
+  /// Held for each call on any queue, by other code too.
   std::mutex* queue_mutex = &own_queue_mutex_;
   /// This many of the last queues have the higher priority.
   std::uint32_t urgent_queues = 0;

@@ -9,10 +9,10 @@
 namespace gantry::vulkan {
 namespace {
 
-VkCommandPoolCreateInfo pool_info(const Context& context) {
+VkCommandPoolCreateInfo pool_info(std::uint32_t family) {
   auto info = make<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
   info.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
-  info.queueFamilyIndex = context.adapter.queue_family;
+  info.queueFamilyIndex = family;
   return info;
 }
 
@@ -44,8 +44,8 @@ double work_of(const ImageTransfer& transfer) noexcept {
   return static_cast<double>(extent.width * extent.height * extent.depth * transfer.texel_bytes) / 4;
 }
 
-CommandPool::CommandPool(const Context& context)
-    : context_(context), pool_(context, pool_info(context), "creating a command pool") {}
+CommandPool::CommandPool(const Context& context, std::uint32_t family)
+    : context_(context), pool_(context, pool_info(family), "creating a command pool") {}
 
 VkCommandBuffer CommandPool::allocate() {
   auto info = make<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);

@@ -128,10 +128,11 @@ Stages stages_of(const Copying& /*command*/) noexcept {
   return Stages::copying();
 }
 
-/// Command buffers of the device's queue family, which live as long as this.
+/// Command buffers of one queue family, which live as long as this.
 class CommandPool {
  public:
-  explicit CommandPool(const Context& context);
+  explicit CommandPool(const Context& context) : CommandPool(context, context.adapter.queue_family) {}
+  CommandPool(const Context& context, std::uint32_t family);
 
   VkCommandBuffer allocate();
 

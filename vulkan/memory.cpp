@@ -54,7 +54,8 @@ BufferMemory::BufferMemory(Allocator& owner, std::size_t bytes, VkExternalMemory
     : context_(owner.context()),
       buffer_(create_buffer(context_, bytes, external)),
       needs_(requirements_of(context_, buffer_.get())),
-      owner_(owner) {}
+      owner_(owner),
+      is_concurrent_(is_concurrent(context_, external)) {}
 
 backend::Address BufferMemory::bind(VkDeviceMemory memory) {
   check(context_.vk.vkBindBufferMemory(context_.device, buffer_.get(), memory, 0), "binding memory");
@@ -63,7 +64,7 @@ backend::Address BufferMemory::bind(VkDeviceMemory memory) {
 
 void BufferMemory::publish(backend::Address start, std::byte* host_start, std::size_t offset, std::size_t bytes) {
   host_ = host_start != nullptr ? host_start + offset : nullptr;
-  entry_.emplace(owner_, start + offset, Place{buffer_.get(), offset}, bytes);
+  entry_.emplace(owner_, start + offset, Place{buffer_.get(), offset, is_concurrent_}, bytes);
 }
 
 Allocator::Entry::Entry(Allocator& owner, backend::Address address, Place start, std::size_t bytes,
@@ -105,7 +106,7 @@ Place Allocator::locate(backend::Address address, std::size_t bytes, VkBufferUsa
     if (offset < extent.bytes && bytes <= extent.bytes - offset) {
       if ((extent.usage & usage) != usage)
         fail(ErrorCode::invalid_argument, "the wrapped buffer was created without the usage for uniforms or texels");
-      return {extent.start.buffer, extent.start.offset + offset};
+      return {extent.start.buffer, extent.start.offset + offset, extent.start.is_concurrent};
     }
   }
   fail(ErrorCode::invalid_argument, "a view of ", bytes, " bytes does not lie within any allocation of this device");

@@ -16,6 +16,8 @@ namespace gantry::vulkan {
 struct Place {
   VkBuffer buffer;
   VkDeviceSize offset;
+  /// Whether the copy queues may use the buffer.
+  bool is_concurrent = false;
 
   friend bool operator==(const Place&, const Place&) noexcept = default;
 };
@@ -88,6 +90,7 @@ class BufferMemory : public backend::Memory {
 
  private:
   Allocator& owner_;
+  const bool is_concurrent_;
   std::optional<Backing> backing_;
   std::optional<Allocator::Entry> entry_;
   std::byte* host_ = nullptr;

@@ -41,12 +41,19 @@ Scheduler::Scheduler(const Context& context, Reports& reports)
     : context_(context), reports_(reports), is_validated_(context.is_owned && wants_validation()) {
   for (VkQueue queue : context.queues)
     queues_.emplace_back(context, queue, queues_.size() + context.urgent_queues >= context.queues.size());
+  for (VkQueue queue : context.copy_queues) queues_.emplace_back(context, queue, false);
 }
 
 void Scheduler::attach(Lane& lane, bool urgent) {
   const std::lock_guard lock(mutex_);
   lane.queue = &*std::ranges::min_element(
-      queues_, {}, [&](const Queue& queue) { return std::pair(queue.urgent != urgent, queue.lanes.size()); });
+      computing(), {}, [&](const Queue& queue) { return std::pair(queue.urgent != urgent, queue.lanes.size()); });
+  lane.queue->lanes.push_back(&lane);
+}
+
+void Scheduler::attach_for_copies(Lane& lane, bool uploads) {
+  const std::lock_guard lock(mutex_);
+  lane.queue = uploads ? &queues_[context_.queues.size()] : &queues_.back();
   lane.queue->lanes.push_back(&lane);
 }
 
@@ -121,7 +128,8 @@ void Scheduler::bind(const VkSparseBufferMemoryBindInfo& binding) {
     const std::lock_guard lock(mutex_);
     throw_if_over();
     // A driver may put it behind the queue's work.
-    const Queue& idlest = *std::ranges::min_element(queues_, {}, [](const Queue& queue) { return queue.lanes.size(); });
+    const Queue& idlest =
+        *std::ranges::min_element(computing(), {}, [](const Queue& queue) { return queue.lanes.size(); });
     const std::lock_guard queue_lock(*context_.queue_mutex);
     check(context_.vk.vkQueueBindSparse(idlest.handle, 1, &info, fence), "changing a mapping");
   }

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <shared_mutex>
 #include <span>
 #include <thread>
@@ -102,6 +103,8 @@ class Scheduler {
 
   /// Gives the lane the least used queue of its priority.
   void attach(Lane& lane, bool urgent);
+  /// The context has copy queues.
+  void attach_for_copies(Lane& lane, bool uploads);
   void detach(Lane& lane) noexcept;
 
   void push(Lane& lane, Step step);
@@ -131,6 +134,10 @@ class Scheduler {
   void shut_down() noexcept;
 
  private:
+  std::ranges::subrange<std::deque<Queue>::iterator> computing() noexcept {
+    return {queues_.begin(), queues_.begin() + std::ssize(context_.queues)};
+  }
+
   // These need the lock.
   void pump();
   bool pump(Lane& lane);
@@ -151,6 +158,7 @@ class Scheduler {
   const Context& context_;
   Reports& reports_;
   const bool is_validated_;
+  /// The copy queues come last.
   std::deque<Queue> queues_;
 
   std::mutex mutex_;

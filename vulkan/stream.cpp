@@ -65,9 +65,15 @@ Status Stream::launch(const backend::Launch& launch) noexcept {
 Status Stream::copy(const backend::Copy& copy) noexcept {
   const Allocator& memory = services_.allocator;
   return guarded([&] {
-    enqueue(Transfer{memory.locate(copy.from, copy.box.reach(copy.from_pitches)),
-                     memory.locate(copy.to, copy.box.reach(copy.to_pitches)), copy.box, copy.from_pitches,
-                     copy.to_pitches});
+    const Transfer transfer{memory.locate(copy.from, copy.box.reach(copy.from_pitches)),
+                            memory.locate(copy.to, copy.box.reach(copy.to_pitches)), copy.box, copy.from_pitches,
+                            copy.to_pitches};
+    if (copy.direction != backend::Direction::device_to_device && CopyLane::takes(transfer) &&
+        cursor_.graph == nullptr && !is_exposed_) {
+      copy_aside(transfer, copy.direction == backend::Direction::host_to_device);
+    } else {
+      enqueue(transfer);
+    }
   });
 }
 
@@ -184,12 +190,26 @@ void Stream::wait(const TimelineValue& awaited, SharedPoint point) {
   Lock lock(mutex_);
   close_batch();
   make_room(lock);
-  scheduler_.push(lane_, {.await = std::move(point), .external = awaited});
+  send({.await = std::move(point), .external = awaited});
   push({}, {});
 }
 
 Status Stream::query(bool& idle) noexcept {
   return guarded([&] { idle = scheduler_.is_reached(*flushed_tail()); });
+}
+
+Status Stream::peek(bool& idle) noexcept {
+  return guarded([&] {
+    const Lock lock(mutex_);
+    idle = open_.buffer == VK_NULL_HANDLE && scheduler_.is_reached(*tail());
+  });
+}
+
+Status Stream::mark(backend::Event& event) noexcept {
+  return guarded([&] {
+    const Lock lock(mutex_);
+    static_cast<Event&>(event).set({open_.buffer != VK_NULL_HANDLE ? end_of_batch() : tail(), nullptr});
+  });
 }
 
 Status Stream::synchronize() noexcept {
@@ -250,7 +270,7 @@ void Stream::record_in_batch(const Command& command) {
     if (++open_.commands == most_commands_in_batch || recorder_.is_long()) close_batch();
     return;
   }
-  const bool busy = tail_ && !scheduler_.is_reached(*tail_);
+  const bool busy = tail_ && !aside_ && !scheduler_.is_reached(*tail_);
   make_room(lock);
   open_batch();
   add_to_batch(command);
@@ -273,6 +293,18 @@ void Stream::add_to_batch(const Command& command) {
   recorder_.record(command);
   if (bracket_ != nullptr) [[unlikely]]
     stamp(bracket_->end);
+}
+
+void Stream::copy_aside(const Transfer& transfer, bool uploads) {
+  Lock lock(mutex_);
+  close_batch();
+  make_room(lock);
+  std::optional<CopyLane>& lane = copy_lanes_[uploads ? 0 : 1];
+  CopyLane& copier = lane ? *lane : lane.emplace(services_.context, scheduler_, uploads);
+  if (bracket_ != nullptr && !std::exchange(bracket_->has_started, true)) stamp_now(bracket_->start, lock);
+  tail_ = aside_ = copier.copy(transfer, tail());
+  pushed_.push_back({.done = tail_});
+  if (bracket_ != nullptr) stamp_now(bracket_->end, lock);
 }
 
 void Stream::record_shared(SharedRecords& records) {
@@ -320,9 +352,13 @@ void Stream::open_batch() {
 
 void Stream::stamp(Event& event) {
   const auto& timestamp = open_.timestamps.emplace_back(services_.timestamps.take());
-  if (!open_.done) open_.done = std::make_shared<Point>(*lane_.queue);
   recorder_.record_timestamp(timestamp->pool, timestamp->index);
-  event.set({open_.done, timestamp});
+  event.set({end_of_batch(), timestamp});
+}
+
+const SharedPoint& Stream::end_of_batch() {
+  if (!open_.done) open_.done = std::make_shared<Point>(*lane_.queue);
+  return open_.done;
 }
 
 void Stream::stamp_now(Event& event, Lock& lock) {
@@ -353,6 +389,11 @@ void Stream::push(Step step, Batch batch) {
   pushed_commands_ += batch.commands;
   unbatched_waits_ = 0;
   pushed_.push_back(std::move(batch));
+  send(std::move(step));
+}
+
+void Stream::send(Step step) {
+  if (aside_) scheduler_.push(lane_, {.await = std::exchange(aside_, nullptr)});
   scheduler_.push(lane_, std::move(step));
 }
 
@@ -361,13 +402,13 @@ void Stream::await(const SharedPoint& point) {
   close_batch();
   tail_.reset();
   ++unbatched_waits_;
-  scheduler_.push(lane_, {.await = point});
+  send({.await = point});
 }
 
 const SharedPoint& Stream::tail() {
   if (!tail_) {
     tail_ = std::make_shared<Point>(*lane_.queue);
-    scheduler_.push(lane_, {.done = tail_});
+    send({.done = tail_});
   }
   return tail_;
 }

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "backends/contract/stream.hpp"
 #include "base/lazy.hpp"
+#include "vulkan/copy_lane.hpp"
 #include "vulkan/event.hpp"
 #include "vulkan/graph.hpp"
 #include "vulkan/memory.hpp"
@@ -52,6 +56,8 @@ class Stream final : public backend::Stream, backend::Labels {
                  bool& recorded) override;
   backend::Labels* labels() noexcept override { return recorder_.has_labels() ? this : nullptr; }
   Status query(bool& idle) noexcept override;
+  Status peek(bool& idle) noexcept override;
+  Status mark(backend::Event& event) noexcept override;
   Status synchronize() noexcept override;
   Status begin_capture(const backend::CaptureRequest& request) noexcept override;
   Status end_capture(std::unique_ptr<backend::Graph>& graph) noexcept override;
@@ -70,6 +76,7 @@ class Stream final : public backend::Stream, backend::Labels {
 
   Queue& queue() const noexcept { return *lane_.queue; }
   backend::Handle native_handle(std::uint32_t part) noexcept override {
+    is_exposed_ = true;
     return part == 0 ? as_handle(queue().handle) : as_handle(services_.context.queue_mutex);
   }
 
@@ -100,6 +107,7 @@ class Stream final : public backend::Stream, backend::Labels {
   void record_in_batch(const Command& command);
   template <class Command>
   void add_to_batch(const Command& command);
+  void copy_aside(const Transfer& transfer, bool uploads);
   void record_shared(SharedRecords& records);
   SharedPoint flushed_tail();
 
@@ -112,6 +120,9 @@ class Stream final : public backend::Stream, backend::Labels {
   void stamp_now(Event& event, Lock& lock);
   void close_batch();
   void push(Step step, Batch batch);
+  /// To the lane, which first learns of a copy that it must wait for.
+  void send(Step step);
+  const SharedPoint& end_of_batch();
   void await(const SharedPoint& point);
   const SharedPoint& tail();
 
@@ -135,6 +146,11 @@ class Stream final : public backend::Stream, backend::Labels {
   /// Reached when all pushed steps are done. Null after a wait, until one is needed.
   SharedPoint tail_;
   Lane lane_;
+  std::array<std::optional<CopyLane>, 2> copy_lanes_;
+  /// The end of the latest copy on those, until a step has followed it.
+  SharedPoint aside_;
+  /// Other code may order its work against the stream's by the queue alone.
+  std::atomic<bool> is_exposed_{false};
 };
 
 }  // namespace gantry::vulkan

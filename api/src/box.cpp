@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/os/streaming.hpp"
 #include "base/text.hpp"
 
 namespace gantry::detail {
@@ -69,10 +70,16 @@ bool overlap(const Box& box, std::uint64_t one, Pitches one_pitches, std::uint64
 }
 
 void copy_box(const Box& box, const std::byte* from, const Pitches& from_pitches, std::byte* to,
-              const Pitches& to_pitches) noexcept {
+              const Pitches& to_pitches, Stores stores) noexcept {
+  const bool streams = stores == Stores::streaming && box.bytes >= 16 * kibibyte;
   for (Piece at; at.slice < box.slices; ++at.slice) {
-    for (at.row = 0; at.row < box.rows; ++at.row)
-      std::memcpy(to + at.offset(to_pitches), from + at.offset(from_pitches), box.bytes);
+    for (at.row = 0; at.row < box.rows; ++at.row) {
+      if (streams) {
+        os::copy_past_cache(to + at.offset(to_pitches), from + at.offset(from_pitches), box.bytes);
+      } else {
+        std::memcpy(to + at.offset(to_pitches), from + at.offset(from_pitches), box.bytes);
+      }
+    }
   }
 }
 

@@ -30,9 +30,12 @@ void simplify(Box& box, Pitches& one, Pitches& other) noexcept;
 bool overlap(const Box& box, std::uint64_t one, Pitches one_pitches, std::uint64_t other,
              Pitches other_pitches) noexcept;
 
+/// Whether a copy on the host goes round the processor's cache, where its rows are long.
+enum class Stores { cached, streaming };
+
 /// On the host.
 void copy_box(const Box& box, const std::byte* from, const Pitches& from_pitches, std::byte* to,
-              const Pitches& to_pitches) noexcept;
+              const Pitches& to_pitches, Stores stores = Stores::cached) noexcept;
 
 /// A part of a box, and where in that it starts.
 struct Piece {

@@ -14,7 +14,11 @@ namespace gantry::detail {
 namespace {
 
 constexpr std::size_t smallest_chunk = 512 * kibibyte;
-constexpr unsigned most_threads = 8;
+constexpr unsigned most_threads = 12;
+/// Chunks grow only once there are this many.
+constexpr std::size_t least_chunks = 16;
+/// What is downloaded beyond this would not stay in the processor's cache.
+constexpr std::size_t most_cached = 32 * mebibyte;
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
 
@@ -31,8 +35,9 @@ class Slot {
   Side side(const Box& box) const noexcept { return {block_->host(), block_->address(), true, packed(box)}; }
 
   // Each enqueues its copy, and then the event, if there is one.
-  void upload(const Side& from, const Side& to, const Box& box, backend::Event* done = nullptr) {
-    copy_box(box, from.host, from.pitches, block_->host(), packed(box));
+  void upload(const Side& from, const Side& to, const Box& box, backend::Event* done = nullptr,
+              Stores stores = Stores::cached) {
+    copy_box(box, from.host, from.pitches, block_->host(), packed(box), stores);
     transfer(side(box), to, box, done);
   }
   void download(const Side& from, const Box& box, backend::Event* done = nullptr) {
@@ -69,11 +74,13 @@ struct Lane {
 /// One large transfer. It takes all that it needs first, so that running out of memory enqueues nothing.
 class Pipeline {
  public:
-  Pipeline(StreamState& stream, const Box& box)
-      : device_(stream.device()), chunks_(Pieces::of_at_most(box, chunk_bytes(box))) {
+  Pipeline(StreamState& stream, const Box& box, std::size_t largest_chunk)
+      : device_(stream.device()),
+        chunk_bytes_(std::clamp(std::bit_floor(box.volume() / least_chunks), smallest_chunk, largest_chunk)),
+        chunks_(Pieces::of_at_most(box, chunk_bytes_)) {
     const std::size_t allowed = std::min(most_threads, os::processor_count());
     threads_ = static_cast<unsigned>(std::min(allowed, divide_up(chunks_.size(), 2)));
-    for (unsigned i = 0; i < 2 * threads_; ++i) lanes_.push_back(std::make_unique<Lane>(stream, chunk_bytes(box)));
+    for (unsigned i = 0; i < 2 * threads_; ++i) lanes_.push_back(std::make_unique<Lane>(stream, chunk_bytes_));
   }
 
   /// On each thread, calls `step(lane, other)` for one chunk after another, with its two lanes in turn, and then
@@ -97,6 +104,8 @@ class Pipeline {
     });
   }
 
+  bool reuses_slots() const noexcept { return chunks_.size() > lanes_.size(); }
+
   /// Whether the lane had a chunk on its way.
   bool land(Lane& lane) {
     if (!lane.slot.in_flight()) return false;
@@ -106,12 +115,8 @@ class Pipeline {
   }
 
  private:
-  std::size_t chunk_bytes(const Box& box) const noexcept {
-    const std::size_t largest_chunk = device_.driver->capabilities().largest_chunk_bytes;
-    return std::clamp<std::size_t>(std::bit_floor(box.volume() / 2 / most_threads), smallest_chunk, largest_chunk);
-  }
-
   DeviceState& device_;
+  const std::size_t chunk_bytes_;
   const Pieces chunks_;
   unsigned threads_ = 0;
   std::vector<std::unique_ptr<Lane>> lanes_;
@@ -124,6 +129,17 @@ void capture_upload(StreamState& stream, const Side& from, const Side& to, const
   const Allocation snapshot = allocate(stream.device(), {.kind = MemoryKind::pinned}, box.volume(), 1);
   copy_box(box, from.host, from.pitches, snapshot.block->host(), packed(box));
   copy_directly(stream, {snapshot.block->host(), snapshot.block->address(), true, packed(box)}, to, box);
+}
+
+/// On an idle stream, a driver may get a short run there sooner. Behind other work it could make the caller wait.
+bool upload_by_driver(StreamState& stream, const Side& from, const Side& to, const Box& box) {
+  if (box.bytes < stream.device().driver->capabilities().least_driver_upload || !box.is_run() || to.array != nullptr ||
+      to.in_host_memory)
+    return false;
+  return stream.enqueue_if_idle([&](backend::Stream& target, bool& taken) {
+    return stream.watched([&] { return Work{Work::Kind::copy, box.bytes, true}; },
+                          [&] { return target.upload_pageable({from.host, box.bytes}, to.address, taken); });
+  });
 }
 
 void limit_backlog(StreamState& stream) {
@@ -143,7 +159,8 @@ void fetch(StreamState& stream, const Side& from, const Box& box, const Deliver&
     deliver(slot.side(box), Piece{box});
     return;
   }
-  Pipeline pipeline(stream, box);
+  // Each chunk is waited for, so they pay to be larger than an upload's.
+  Pipeline pipeline(stream, box, std::max(2 * mebibyte, stream.device().driver->capabilities().largest_chunk_bytes));
   const auto unload = [&](Lane& lane) {
     if (pipeline.land(lane)) deliver(lane.slot.side(lane.chunk.box), lane.chunk);
   };
@@ -165,16 +182,19 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
   }
   // Another library's graph would go on reading staging memory that Gantry has reused.
   stream.require_uncaptured("a copy from pageable memory, in a capture that Gantry did not begin,");
+  if (box.volume() <= most_in_one_piece && upload_by_driver(stream, from, to, box)) return;
   limit_backlog(stream);
   if (box.volume() <= most_in_one_piece) {
     Slot(stream, box.volume()).upload(from, to, box);
     return;
   }
-  Pipeline pipeline(stream, box);
+  Pipeline pipeline(stream, box, stream.device().driver->capabilities().largest_chunk_bytes);
+  // A slot is in its thread's cache only from its second use.
+  const Stores stores = pipeline.reuses_slots() ? Stores::cached : Stores::streaming;
   pipeline.run(
       [&](Lane& lane, Lane&) {
         pipeline.land(lane);
-        lane.slot.upload(from.at(lane.chunk), to.at(lane.chunk), lane.chunk.box, lane.done.get());
+        lane.slot.upload(from.at(lane.chunk), to.at(lane.chunk), lane.chunk.box, lane.done.get(), stores);
       },
       [](Lane&) {});
 }
@@ -182,7 +202,8 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
 void stage_download(StreamState& stream, const Side& from, const Side& to, const Box& box) {
   stream.require_uncaptured("a copy to pageable memory");
   fetch(stream, from, box, [&](const Side& slot, const Piece& piece) {
-    copy_box(piece.box, slot.host, slot.pitches, to.at(piece).host, to.pitches);
+    copy_box(piece.box, slot.host, slot.pitches, to.at(piece).host, to.pitches,
+             box.volume() > most_cached ? Stores::streaming : Stores::cached);
   });
 }
 

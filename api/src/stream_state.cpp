@@ -70,11 +70,11 @@ void StreamState::advance() {
   if (!lock || !can_mark()) return;
   const std::uint64_t count = timeline_->submitted;
   bool idle = false;
-  device_.check(stream_->query(idle));
+  device_.check(stream_->peek(idle));
   if (idle) {
     timeline_->complete(count);
   } else {
-    mark();
+    mark(&backend::Stream::mark);
   }
 }
 
@@ -111,9 +111,9 @@ bool StreamState::can_mark() {
   return !capture_ && !is_out_of_reach() && (!is_exposed_ || native_capture().status == CaptureStatus::none);
 }
 
-void StreamState::mark() {
+void StreamState::mark(Recording how) {
   Marker marker{timeline_->submitted, device_.events.take(device_)};
-  device_.check(stream_->record(*marker.event));
+  device_.check((*stream_.*how)(*marker.event));
   const std::lock_guard lock(markers_mutex_);
   // Drops those that a wait for the stream has made needless, which no poll would reach.
   while (!markers_.empty() && timeline_->has_passed(markers_.front().count)) markers_.pop_front();

@@ -61,6 +61,16 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     });
   }
 
+  /// Runs `operation(stream, taken)` if the stream is known to have no work, and returns `taken`.
+  template <class Operation>
+  bool enqueue_if_idle(const Operation& operation) {
+    bool taken = false;
+    const std::lock_guard lock(mutex_);
+    if (capture_ || timeline_->external || !timeline_->is_idle()) return false;
+    device_.check(counted([&] { return operation(*stream_, taken); }));
+    return taken;
+  }
+
   /// For an operation's call of the backend: shows it to the profiler, if there is one, as `describe()` gives it.
   template <class Describe, class Call>
   backend::Status watched(const Describe& describe, const Call& call) {
@@ -137,7 +147,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   void prepare_to_capture(const char* asked);
   void set_capture(std::shared_ptr<Capture> capture) noexcept;
   bool can_mark();
-  void mark();
+  using Recording = backend::Status (backend::Stream::*)(backend::Event&) noexcept;
+  void mark(Recording how = &backend::Stream::record);
 
   void poll_markers();
   /// For a new wrapper. Returns how many there have been before it.

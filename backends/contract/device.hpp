@@ -53,6 +53,8 @@ struct Capabilities {
   /// Of a staged copy, a power of two. All its chunks together should stay in the processor's cache, unless a copy
   /// costs too much to submit.
   std::size_t largest_chunk_bytes = std::size_t{1} << 20U;
+  /// From this size, `Stream::upload_pageable` is worth trying.
+  std::size_t least_driver_upload = SIZE_MAX;
 };
 
 /// Thread-safe, and kept until the process ends, even once it is closed. After a failure with

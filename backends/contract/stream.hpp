@@ -119,6 +119,10 @@ class Stream : public Object {
 
   virtual Status launch(const Launch& launch) noexcept = 0;
   virtual Status copy(const Copy& copy) noexcept = 0;
+  /// To device memory, on an idle stream. If it is `taken`, the source has been read by the time that this returns.
+  virtual Status upload_pageable(std::span<const std::byte> /*from*/, Address /*to*/, bool& /*taken*/) noexcept {
+    return {};
+  }
   virtual Status fill(const Fill& fill) noexcept = 0;
   virtual Status call(const HostCall& call) noexcept = 0;
   virtual Status replay(Executable& executable) noexcept = 0;
@@ -138,6 +142,9 @@ class Stream : public Object {
 
   virtual Status query(bool& idle) noexcept = 0;
   virtual Status synchronize() noexcept = 0;
+  // As `query`, and as `record` of an event without timing; but work that is being gathered need not be sent early.
+  virtual Status peek(bool& idle) noexcept { return query(idle); }
+  virtual Status mark(Event& event) noexcept { return record(event); }
 
   virtual Status begin_capture(const CaptureRequest& request) noexcept = 0;
   /// Called on the thread that began the capture. The capture is over even if this fails.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -27,8 +28,10 @@
 //   polls_for_events             whether even a wait in the driver's own way must poll first
 //   wait_for_all()               on the host, for the current device
 //   needs_scope(stream)          whether a plain launch on it depends on the current context
+//   handles_give_context()       whether functions, events and such streams need no scope for their commonest calls
 //   check_launch(launch, ...)    refuses one that the driver would get wrong; asked only within a scope
 //   copy(copy, stream)           enqueues it
+//   uploads_pageable             whether it has `upload_pageable(from, to, stream, taken)`, as in `backend::Stream`
 //   fill_rows(fill, stream)      enqueues one that has several
 //   attach(stream, ...)          as in `backend::ManagedMemory`
 //   advice                       its values for `Advice`, in that order
@@ -117,6 +120,18 @@ class Housekeeping {
  private:
   typename Vendor::Scope scope_;
   Relaxed<Vendor> relaxed_;
+};
+
+/// For one of those commonest calls.
+template <class Vendor>
+class ScopeIfNeeded {
+ public:
+  explicit ScopeIfNeeded(typename Vendor::Context context, bool stream_needs_one = false) noexcept {
+    if (stream_needs_one || !Vendor::handles_give_context()) scope_.emplace(context);
+  }
+
+ private:
+  std::optional<typename Vendor::Scope> scope_;
 };
 
 /// How a device has its context.

@@ -36,12 +36,14 @@ class Event final : public backend::Event {
   }
 
   Status query(bool& complete) noexcept override {
-    const Housekeeping<Vendor> scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_);
+    const Relaxed<Vendor> relaxed;
     return answer<Vendor>(api.event_query(handle_), "querying an event", complete);
   }
 
   Status synchronize(WaitMode mode) noexcept override {
-    const Housekeeping<Vendor> scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_);
+    const Relaxed<Vendor> relaxed;
     return status_of<Vendor>(wait(handle_, mode), "waiting for an event");
   }
 

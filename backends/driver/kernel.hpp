@@ -38,7 +38,7 @@ class Kernel : public backend::Kernel {
   const backend::KernelInfo& info() const noexcept override { return info_; }
   Function handle() const noexcept { return handle_; }
   /// Whether a launch depends on the current context.
-  bool needs_scope() const noexcept { return handle_ == loaded_; }
+  bool needs_scope() const noexcept { return handle_ == loaded_ && !Vendor::handles_give_context(); }
   backend::Handle native_handle(std::uint32_t /*part*/) noexcept override { return as_handle(loaded_); }
 
   Status describe(KernelAttributes& attributes) noexcept override {

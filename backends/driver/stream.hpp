@@ -85,7 +85,7 @@ class Stream final : public backend::Stream {
   int priority() const noexcept override { return priority_; }
 
   Status launch(const backend::Launch& launch) noexcept override {
-    if (!Vendor::needs_scope(handle()) && !kernel_of(launch).needs_scope() && launch.is_plain()) [[likely]]
+    if (!needs_scope() && !kernel_of(launch).needs_scope() && launch.is_plain()) [[likely]]
       return launch_plain(launch);
     const Scope scope(context_);
     if (Status refusal = Vendor::check_launch(launch, handle()); !refusal.ok()) return refusal;
@@ -98,8 +98,16 @@ class Stream final : public backend::Stream {
   }
 
   Status copy(const backend::Copy& copy) noexcept override {
-    const Scope scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_, needs_scope() || !copy.box.is_run());
     return status_of<Vendor>(Vendor::copy(copy, handle()), "a copy");
+  }
+
+  Status upload_pageable(std::span<const std::byte> from, backend::Address to, bool& taken) noexcept override {
+    if constexpr (Vendor::uploads_pageable) {
+      const Housekeeping<Vendor> scope(context_);
+      return status_of<Vendor>(Vendor::upload_pageable(from, to, handle(), taken), "a copy");
+    }
+    return {};
   }
 
   Status fill(const backend::Fill& fill) noexcept override {
@@ -131,7 +139,7 @@ class Stream final : public backend::Stream {
   }
 
   Status record(backend::Event& event) noexcept override {
-    const Scope scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_, needs_scope());
     return status_of<Vendor>(static_cast<Event<Vendor>&>(event).record_on(native()), "recording an event");
   }
 
@@ -142,12 +150,14 @@ class Stream final : public backend::Stream {
   }
 
   Status query(bool& idle) noexcept override {
-    const Housekeeping<Vendor> scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_, needs_scope());
+    const Relaxed<Vendor> relaxed;
     return answer<Vendor>(api.stream_query(handle()), "querying a stream", idle);
   }
 
   Status synchronize() noexcept override {
-    const Housekeeping<Vendor> scope(context_);
+    const ScopeIfNeeded<Vendor> scope(context_, needs_scope());
+    const Relaxed<Vendor> relaxed;
     return status_of<Vendor>(api.stream_synchronize(handle()), "waiting for a stream");
   }
 
@@ -219,6 +229,8 @@ class Stream final : public backend::Stream {
 
   typename Vendor::NativeStream& native() noexcept { return native_; }
 
+  bool needs_scope() noexcept { return Vendor::needs_scope(handle()); }
+
   static const Kernel<Vendor>& kernel_of(const backend::Launch& launch) noexcept {
     return static_cast<const Kernel<Vendor>&>(launch.kernel);
   }
@@ -233,6 +245,12 @@ class Stream final : public backend::Stream {
   }
 
   Status launch_plain(const backend::Launch& launch) noexcept {
+    if constexpr (Vendor::has_launch_attributes) {
+      // It is the quicker call, even with none.
+      if (api.launch_with_attributes != nullptr) [[likely]]
+        return status_of<Vendor>(Vendor::launch_with_attributes(kernel_of(launch).handle(), launch, handle()),
+                                 "a launch");
+    }
     return status_of<Vendor>(launch_with(api.launch_kernel, launch, nullptr), "a launch");
   }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 #include <thread>
 
 #include "tests/support/fixture.hpp"
@@ -197,6 +198,60 @@ DEVICE_TEST("copies with pinned memory are asynchronous, and in order", "[memory
   stream.synchronize();
   CHECK(std::ranges::count(third, 7) == 500);
   CHECK(third[999] == 7);
+}
+
+DEVICE_TEST("pageable copies are right on an idle stream and on a busy one, in each range of sizes", "[memory]") {
+  const std::size_t count = GENERATE(as<std::size_t>(), 8191, 8192, 100'001, 262'144, 262'145, 3'500'001, 9'000'001);
+  const Words words = noise(count);
+  auto buffer = device.allocate<std::uint32_t>(count + 1);
+  for (const bool is_busy : {false, true}) {
+    Words source = words;
+    stream.fill(buffer, 0U);
+    if (!is_busy) stream.synchronize();
+    stream.copy(source, buffer.subspan(1));
+    std::ranges::fill(source, 0);
+    Words back(count + 1);
+    stream.copy(buffer.subspan(1), std::span(back).subspan(1));
+    CHECK_SAME(std::span(back).subspan(1), words);
+    CHECK((back[0] == 0 && stream.read(buffer) == 0));
+  }
+}
+
+DEVICE_TEST("long pinned copies keep their order with kernels, callbacks, events and each other", "[memory]") {
+  constexpr std::size_t count = mebibyte;
+  const auto blend = kernel<Blend>("blend");
+  const Stream other = device.create_stream();
+  const gantry::Event done = device.create_event({.timing = GENERATE(false, true)});
+  auto in = device.allocate_pinned<std::uint32_t>(count);
+  auto out = device.allocate_pinned<std::uint32_t>(count);
+  auto again = device.allocate_pinned<std::uint32_t>(count);
+  auto from = device.allocate<std::uint32_t>(count);
+  auto to = device.allocate<std::uint32_t>(count);
+  for (std::uint32_t round = 1; round <= 4; ++round) {
+    const Words words = noise(count, round);
+    stream.fill(to, 0U);
+    stream.copy(words, from);
+    launch_blend(stream, blend, to, from, round);
+    const Words expected = stream.download(to);
+
+    std::optional<Gate> gate;
+    if (round % 2 == 0) gate.emplace(stream);
+    stream.add_callback([&] { std::ranges::copy(words, in.begin()); });
+    stream.fill(from, 7U);
+    stream.fill(to, 0U);
+    stream.copy(in, from);
+    launch_blend(stream, blend, to, from, round);
+    stream.copy(to, out);
+    stream.copy(out, from);
+    stream.record(done);
+    other.wait(done);
+    other.copy(from, again);
+    bool was_there = false;
+    other.add_callback([&] { was_there = std::ranges::equal(again, expected); });
+    if (gate) CHECK((!other.query() && !done.query() && gate->open()));
+    other.synchronize();
+    CHECK((was_there && stream.query()));
+  }
 }
 
 DEVICE_TEST("large pageable copies from several threads at once arrive whole", "[memory]") {

@@ -58,6 +58,23 @@ CUDA_TEST("the caller's current context is left as it was, be it none or another
   REQUIRE_RAW(cuCtxDestroy, other);
 }
 
+CUDA_TEST("memory that other code has pinned may be overwritten as soon as a copy from it returns") {
+  if (lacks_cuda()) return;
+  const Words words = noise(mebibyte / sizeof(std::uint32_t));
+  void* memory = nullptr;
+  REQUIRE_RAW(cuMemHostAlloc, &memory, mebibyte, 0);
+  const std::span source(static_cast<std::uint32_t*>(memory), words.size());
+  auto buffer = device.allocate<std::uint32_t>(words.size());
+  for (int round = 0; round < 10; ++round) {
+    std::ranges::copy(words, source.begin());
+    stream.synchronize();
+    stream.copy(source, buffer);
+    source.back() = ~source.back();
+    CHECK_SAME(stream.download(buffer), words);
+  }
+  REQUIRE_RAW(cuMemFreeHost, memory);
+}
+
 CUDA_TEST("a thread that drops the last owner gains no context") {
   if (lacks_cuda()) return;
   auto buffer = stream.upload(noise(10));

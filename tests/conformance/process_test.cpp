@@ -40,6 +40,13 @@ DEVICE_TEST("Gantry's threads do not run while it has no work", "[process]") {
   if (device.backend() == "vulkan") CHECK_FALSE(outcome.says("asleep: 0 "));
 }
 
+DEVICE_TEST("GANTRY_VULKAN_QUEUES takes a number from 1, and only Vulkan heeds it", "[process]") {
+  for (const char* count : {"1", " 100 "}) CHECK(scenario("pool", {{"GANTRY_VULKAN_QUEUES", count}}).says("right"));
+  for (const char* count : {"0", "two", "1x"})
+    CHECK(scenario("open", {{"GANTRY_VULKAN_QUEUES", count}}).says("use a number from 1") ==
+          (device.backend() == "vulkan"));
+}
+
 DEVICE_TEST("a forked child gets an error that names fork, and the parent is unharmed", "[process]") {
   const Outcome outcome = scenario("fork");
   CHECK((outcome.status == 0 && outcome.says("child: this process is a fork") &&

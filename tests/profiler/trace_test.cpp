@@ -322,12 +322,28 @@ TEST_CASE_METHOD(Tracing, "a trace ends although its work waits for a thread tha
 
 TEST_CASE_METHOD(Tracing, "work that another thread enqueues as a trace ends is not counted as dropped",
                  "[profiler][trace]") {
-  auto words = stream.allocate<int>(1);
+  auto word = stream.allocate<int>(1);
   const std::jthread filler([&](const std::stop_token& stop) {
     for (int i = 0; !stop.stop_requested(); ++i) {
-      stream.fill(words, i);
+      stream.fill(word, i);
       if (i % 64 == 0) stream.synchronize();
     }
   });
   for (int round = 0; round < 8; ++round) CHECK(profiler::trace([] { std::this_thread::sleep_for(2ms); }).dropped == 0);
+}
+
+TEST_CASE_METHOD(Tracing, "a long copy is traced between the work before it and the work after", "[profiler][trace]") {
+  const auto pinned = device.allocate_pinned<std::uint8_t>(32 * mebibyte);
+  auto buffer = device.allocate<std::uint8_t>(pinned.size());
+  const Trace trace = profiler::trace([&] {
+    stream.fill(buffer, 1);
+    stream.copy(pinned, buffer);
+    stream.fill(buffer, 2);
+  });
+  const std::vector<TraceEvent> fills = work_of(trace, Kind::fill);
+  const std::vector<TraceEvent> copies = work_of(trace, Kind::copy);
+  REQUIRE((fills.size() == 2 && copies.size() == 1));
+  // No bus moves a terabyte in a second.
+  CHECK((copies[0].bytes == pinned.size() && value_of(copies[0].duration) > 32us));
+  CHECK((fills[0].start < copies[0].start && copies[0].start + value_of(copies[0].duration) / 2 < fills[1].start));
 }

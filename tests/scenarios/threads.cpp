@@ -22,7 +22,9 @@ std::multimap<std::string, std::string> own_threads() {
   std::multimap<std::string, std::string> threads;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     const std::string name = read_file(task.path() / "comm");
-    if (!name.starts_with("gantry-") || name == read_file("/proc/self/comm")) continue;
+    // A driver's may have the name of the process, or a part of it before a colon.
+    if (!name.starts_with("gantry-") || name.find(':') != std::string::npos || name == read_file("/proc/self/comm"))
+      continue;
     std::istringstream status(read_file(task.path() / "status"));
     std::string activity;
     for (std::string line; std::getline(status, line);) {
