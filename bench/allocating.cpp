@@ -93,10 +93,11 @@ Results measure_allocating(gantry::Device device) {
     const gantry::PoolStatistics now = device.pool_statistics();
     most_held = std::max(most_held, now.used_bytes + now.pending_bytes);
   };
-  results.push_back(compare(
-      {"allocate and free, mixed sizes, 4 streams", call, 1.0 / 2}, rounds, [&] { return our_trace.run(note_held); },
-      raw.empty() ? Round() : [&] { return raw_trace.run([] {}); }));
+  for (int round = 0; round <= rounds / 3; ++round) our_trace.run(note_held);
   const gantry::PoolStatistics peaks = device.pool_statistics();
+  results.push_back(compare(
+      {"allocate and free, mixed sizes, 4 streams", call, 1.0 / 2}, rounds, [&] { return our_trace.run([] {}); },
+      raw.empty() ? Round() : [&] { return raw_trace.run([] {}); }));
   const auto reserved_against = [&](const char* baseline, std::size_t bytes, std::optional<double> target) {
     return Result{{"memory reserved for those", baseline, target},
                   static_cast<double>(peaks.peak_reserved_bytes),

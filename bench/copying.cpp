@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <cstring>
+#include <set>
 #include <span>
+#include <tuple>
 
 #include "bench/compare.hpp"
 #include "bench/groups.hpp"
@@ -18,24 +19,29 @@ std::string size_of(std::size_t words) {
 /// Pageable memory that has been touched, and what it is copied back to.
 class Pageable {
  public:
-  explicit Pageable(std::size_t words) : source_(words), copy_(words) { write_pattern(source_); }
+  explicit Pageable(std::size_t words) : source_(words), copy_(words) {}
 
-  Seconds round(Subject& subject, Way way, std::size_t words) {
+  /// An upload is made so many times before its wait.
+  Seconds round(Subject& subject, Way way, std::size_t words, unsigned times) {
     const std::span from = std::span(source_).first(words);
     const std::span to = std::span(copy_).first(words);
     // About as long as one copy of 16 MiB takes.
-    const std::size_t count = std::clamp<std::size_t>((std::size_t{1} << 21U) / words, 1, 25);
+    const std::size_t count = std::clamp<std::size_t>((std::size_t{1} << 21U) / words / times, 1, 25);
+    // New data and a comparison take longer than the copy, so only the warm-up has them whole.
+    const bool is_first = seen_.emplace(&subject, way, words, times).second;
+    if (is_first) write_pattern(from, rounds_);
     mark_pages(from, ++rounds_);
-    if (way == Way::down) subject.upload(from);
-    const Seconds time = typical_time_of(count, [&] { way == Way::up ? subject.upload(from) : subject.download(to); });
+    if (way == Way::down) subject.upload(from, 1);
+    const Seconds time =
+        typical_time_of(count, [&] { way == Way::up ? subject.upload(from, times) : subject.download(to); });
     if (way == Way::up) subject.download(to);
-    // A gibibyte takes a tenth of a second to compare.
-    if (!(words <= std::size_t{1} << 23U || rounds_ % 8 == 0 ? std::ranges::equal(from, to) : has_marks(to, rounds_)))
+    if (!(is_first ? std::ranges::equal(from, to) : has_marks(to, rounds_)))
       throw std::runtime_error("a download differs from what was uploaded");
-    return time;
+    return time / times;
   }
 
  private:
+  std::set<std::tuple<const Subject*, Way, std::size_t, unsigned>> seen_;
   std::vector<std::uint64_t> source_;
   std::vector<std::uint64_t> copy_;
   std::uint64_t rounds_ = 0;
@@ -65,8 +71,13 @@ Results measure_pageable(gantry::Device device) {
       const Goal goal{"pageable " + name_of(way) + ", " + size_of(words), call_on(device, "cudaMemcpy", "hipMemcpy"),
                       target_if(device.backend() != "hip", target)};
       results.push_back(compare(goal, rounds_on(device, words > 4096 * page_words ? 5 : 18), *ours, raw.get(),
-                                [&](Subject& subject) { return memory.round(subject, way, words); }));
+                                [&](Subject& subject) { return memory.round(subject, way, words, 1); }));
     }
+  }
+  if (device.backend() != "cuda") return results;
+  for (const std::size_t words : {page_words, 8 * page_words, 32 * page_words, 256 * page_words}) {
+    results.push_back(compare({"pageable upload, " + size_of(words) + ", 8 in a row", "cudaMemcpy", 1.05}, 18, *ours,
+                              raw.get(), [&](Subject& subject) { return memory.round(subject, Way::up, words, 8); }));
   }
   return results;
 }

@@ -79,8 +79,8 @@ class GantrySubject final : public Subject {
     }
   }
 
-  void upload(std::span<const std::uint64_t> from) override {
-    stream_.copy(from, large_.subspan(0, from.size()));
+  void upload(std::span<const std::uint64_t> from, unsigned times) override {
+    for (unsigned i = 0; i < times; ++i) stream_.copy(from, large_.subspan(0, from.size()));
     wait();
   }
 

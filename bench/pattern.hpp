@@ -18,8 +18,8 @@ inline std::size_t large_words(gantry::Device device) {
   return std::bit_floor(std::min(wanted, device.memory_info().free_bytes / 4)) / sizeof(std::uint64_t);
 }
 
-inline void write_pattern(std::span<std::uint64_t> words) {
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] = i * 0x9E3779B97F4A7C15;
+inline void write_pattern(std::span<std::uint64_t> words, std::uint64_t seed = 0) {
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] = (i + seed) * 0x9E3779B97F4A7C15;
 }
 
 inline void mark_pages(std::span<std::uint64_t> words, std::uint64_t mark) {

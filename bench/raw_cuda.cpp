@@ -18,7 +18,6 @@ struct Api : CudaApi {
 
   static void upload(Pointer to, const void* from, std::size_t bytes) {
     check(cudaMemcpy(std::bit_cast<void*>(to), from, bytes, cudaMemcpyHostToDevice));
-    check(cudaStreamSynchronize(nullptr));
   }
 
   static void download(void* to, Pointer from, std::size_t bytes) {

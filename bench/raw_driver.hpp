@@ -100,7 +100,11 @@ class RawDriver : public Subject {
                          : api_.copy_down(pinned_, large_, bytes, stream_));
   }
 
-  void upload(std::span<const std::uint64_t> from) override { api_.upload(large_, from.data(), from.size_bytes()); }
+  void upload(std::span<const std::uint64_t> from, unsigned times) override {
+    for (unsigned i = 0; i < times; ++i) api_.upload(large_, from.data(), from.size_bytes());
+    check(api_.synchronize(nullptr));
+  }
+
   void download(std::span<std::uint64_t> to) override { api_.download(to.data(), large_, to.size_bytes()); }
 
   void allocate_and_free(unsigned count, std::size_t bytes) override {

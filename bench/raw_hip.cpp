@@ -75,7 +75,6 @@ class HipApi {
   }
   static void upload(void* to, const void* from, std::size_t bytes) {
     check(hipMemcpy(to, from, bytes, hipMemcpyHostToDevice));
-    check(hipStreamSynchronize(nullptr));
   }
   static void download(void* to, const void* from, std::size_t bytes) {
     check(hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost));

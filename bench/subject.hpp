@@ -52,8 +52,8 @@ class Subject : public BasicSubject {
   virtual void launch_wide(unsigned count) = 0;
   /// Records an event, and waits for it.
   virtual void record_and_wait(bool with_timing) = 0;
-  /// Between pageable memory and the start of the device's buffer. Both wait.
-  virtual void upload(std::span<const std::uint64_t> from) = 0;
+  /// Between pageable memory and the start of the device's buffer. Both end with a wait.
+  virtual void upload(std::span<const std::uint64_t> from, unsigned times) = 0;
   virtual void download(std::span<std::uint64_t> to) = 0;
 
   virtual void allocate_and_free(unsigned count, std::size_t bytes) = 0;

@@ -8,6 +8,13 @@
 
 namespace gantry::cuda {
 
+namespace {
+
+/// Whether some GPU shares the host's page tables, so that the driver need not stage an upload. Set as it starts.
+constinit bool may_read_pageable_later = false;
+
+}  // namespace
+
 std::string Vendor::start() {
   api = load_symbols();
   check(api.init(0), "starting the NVIDIA driver");
@@ -35,6 +42,7 @@ void Vendor::complete(DeviceProperties& properties, CUdevice device) {
   const ComputeCapability capability{static_cast<int>(get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)),
                                      static_cast<int>(get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))};
   properties.uuid = std::bit_cast<Uuid>(uuid);
+  if (get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) != 0) may_read_pageable_later = true;
   properties.architecture = text::join("sm_", capability.major, capability.minor);
   properties.compute_capability = capability;
   properties.driver.insert(0, "NVIDIA, ");
@@ -47,7 +55,7 @@ void Vendor::complete(DeviceProperties& properties, CUdevice device) {
 backend::Capabilities Vendor::capabilities(const DeviceProperties& device) {
   backend::Capabilities capabilities{{Feature::jit_options},
                                      {ModuleFormat::ptx, ModuleFormat::cubin, ModuleFormat::fatbin}};
-  capabilities.least_driver_upload = std::size_t{32} << 10U;
+  if (!may_read_pageable_later) capabilities.least_driver_upload = std::size_t{32} << 10U;
   if (api.can_link()) capabilities.features.push_back(Feature::dynamic_parallelism);
   if (has_clusters(device)) capabilities.features.push_back(Feature::cluster_launch);
   if (has_dependent_launch(device)) capabilities.features.push_back(Feature::dependent_launch);

@@ -14,7 +14,7 @@ bool CopyLane::takes(const Transfer& transfer) noexcept {
 }
 
 SharedPoint CopyLane::copy(const Transfer& transfer, const SharedPoint& after) {
-  const auto is_free = [](const SharedPoint& done) { return !done || Scheduler::is_known_reached(*done); };
+  const auto is_free = [&](const SharedPoint& done) { return !done || scheduler_.is_reached(*done); };
   if (buffers_.empty() || !is_free(buffers_.front().second)) buffers_.emplace_front(pool_.allocate(), nullptr);
   VkCommandBuffer buffer = buffers_.front().first;
   encoder_.begin(buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);

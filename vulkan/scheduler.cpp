@@ -49,10 +49,12 @@ void Scheduler::attach(Lane& lane, bool urgent) {
   lane.queue = &*std::ranges::min_element(
       computing(), {}, [&](const Queue& queue) { return std::pair(queue.urgent != urgent, queue.lanes.size()); });
   lane.queue->lanes.push_back(&lane);
+  ++streams_;
 }
 
 void Scheduler::attach_for_copies(Lane& lane, bool uploads) {
   const std::lock_guard lock(mutex_);
+  lane.only_copies = true;
   lane.queue = uploads ? &queues_[context_.queues.size()] : &queues_.back();
   lane.queue->lanes.push_back(&lane);
 }
@@ -62,6 +64,7 @@ void Scheduler::detach(Lane& lane) noexcept {
   progressed_.wait(lock, [&] { return !lane.flushing; });
   std::erase(lane.queue->lanes, &lane);
   std::erase(holding_, &lane);
+  if (!lane.only_copies) --streams_;
   // After a failure, the wait for the lane's work has thrown, but that work may still be running.
   if (!poisoned_ || stopping_) return;
   const std::uint64_t last = lane.last;
@@ -143,6 +146,14 @@ void Scheduler::poison(ErrorDetails failure) noexcept {
 
 void Scheduler::shut_down() noexcept {
   std::unique_lock lock(mutex_);
+  // What is behind a callback that has yet to run must never run.
+  calls_back_ = false;
+  // Work that is held only by the backend's own calls is as good as submitted.
+  progressed_.wait(lock, [&] {
+    return stopping_ || poisoned_ || std::ranges::none_of(holding_, [](const Lane* lane) {
+             return lane->calling == Lane::Calling::awaiting_device && lane->held.front().is_brief;
+           });
+  });
   if (stopping_.exchange(true)) return;
   // The program's callback may never return, or may itself be what is exiting.
   const bool leave_caller = in_callback_;
@@ -158,15 +169,6 @@ void Scheduler::shut_down() noexcept {
     if (queue.submitted > queue.completed) wait_for({queue.timeline.get(), queue.submitted}, UINT64_MAX);
   }
   reports_.deliver_last();
-  lock.lock();
-  for (const Lane* lane : holding_) {
-    // Another process may be waiting to hear of the work that has just ended.
-    for (const Step& step : lane->held) {
-      if (!step.is_brief || poisoned_) break;
-      step.call.function(step.call.data);
-    }
-  }
-  lock.unlock();
   if (caller_.joinable()) leave_caller ? caller_.detach() : caller_.join();
 }
 
@@ -423,7 +425,7 @@ void Scheduler::watch(Queue& queue) noexcept {
 void Scheduler::run_callbacks() noexcept {
   std::unique_lock lock(mutex_);
   while (true) {
-    callback_ready_.wait(lock, [&] { return stopping_ || !callbacks_.empty(); });
+    callback_ready_.wait(lock, [&] { return stopping_ || (calls_back_ && !callbacks_.empty()); });
     if (stopping_) return;
     Lane& lane = *callbacks_.front();
     callbacks_.pop_front();

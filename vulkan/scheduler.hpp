@@ -83,6 +83,7 @@ struct Lane {
   std::function<void()> flush;
   SharedPoint flush_after;
   bool flushing = false;
+  bool only_copies = false;
 
   std::deque<Step> held;
   /// Values of other queues' timelines, for the next submission to wait for.
@@ -106,6 +107,7 @@ class Scheduler {
   /// The context has copy queues.
   void attach_for_copies(Lane& lane, bool uploads);
   void detach(Lane& lane) noexcept;
+  bool has_several_streams() const noexcept { return streams_.load(std::memory_order_relaxed) > 1; }
 
   void push(Lane& lane, Step step);
   /// Has the lane flushed once the point is reached, unless a step is pushed before that.
@@ -165,6 +167,7 @@ class Scheduler {
   /// A point was resolved, a flush ended, or the device was lost or stopped.
   std::condition_variable progressed_;
   std::vector<Lane*> holding_;
+  std::atomic<std::size_t> streams_{0};
   std::atomic<bool> stopping_{false};
   /// Shared by the threads in `wait_a_while`.
   std::shared_mutex external_waits_;
@@ -176,6 +179,7 @@ class Scheduler {
   std::thread caller_;
   std::condition_variable callback_ready_;
   std::deque<Lane*> callbacks_;
+  bool calls_back_ = true;
   bool in_callback_ = false;
 };
 

@@ -69,7 +69,7 @@ Status Stream::copy(const backend::Copy& copy) noexcept {
                             memory.locate(copy.to, copy.box.reach(copy.to_pitches)), copy.box, copy.from_pitches,
                             copy.to_pitches};
     if (copy.direction != backend::Direction::device_to_device && CopyLane::takes(transfer) &&
-        cursor_.graph == nullptr && !is_exposed_) {
+        cursor_.graph == nullptr && !is_exposed_ && scheduler_.has_several_streams()) {
       copy_aside(transfer, copy.direction == backend::Direction::host_to_device);
     } else {
       enqueue(transfer);
@@ -302,6 +302,9 @@ void Stream::copy_aside(const Transfer& transfer, bool uploads) {
   std::optional<CopyLane>& lane = copy_lanes_[uploads ? 0 : 1];
   CopyLane& copier = lane ? *lane : lane.emplace(services_.context, scheduler_, uploads);
   if (bracket_ != nullptr && !std::exchange(bracket_->has_started, true)) stamp_now(bracket_->start, lock);
+  // On the queue, a copy that waits for a kernel would hold up every other stream's. This keeps it on the host.
+  if (!aside_ && !scheduler_.is_reached(*tail()))
+    push({.call = {[](void*) noexcept {}, nullptr}, .is_brief = true}, {});
   tail_ = aside_ = copier.copy(transfer, tail());
   pushed_.push_back({.done = tail_});
   if (bracket_ != nullptr) stamp_now(bracket_->end, lock);
@@ -328,7 +331,7 @@ SharedPoint Stream::flushed_tail() {
 void Stream::make_room(Lock& lock) {
   while (!pushed_.empty()) {
     const Batch& oldest = pushed_.front();
-    if (Scheduler::is_known_reached(*oldest.done)) {
+    if (scheduler_.is_reached(*oldest.done)) {
       if (oldest.buffer != VK_NULL_HANDLE) spare_.push_back(oldest.buffer);
       pushed_commands_ -= oldest.commands;
       pushed_.pop_front();

@@ -108,7 +108,7 @@ void stop(DeviceState& device) noexcept {
       Timeline& timeline = stream->timeline();
       if (timeline.external) continue;  // The program may have destroyed the handle by now.
       timeline.awaited = timeline.latest();
-      stream->advance();
+      stream->advance(true);
     }
   } catch (const Error& error) {
     if (device.has_ended()) {

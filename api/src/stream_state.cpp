@@ -60,17 +60,17 @@ void StreamState::synchronize(std::optional<WaitMode> mode) {
   timeline_->complete(count);
 }
 
-void StreamState::advance() {
+void StreamState::advance(bool sent) {
   const std::uint64_t awaited = timeline_->awaited;
   poll_markers();
-  if (timeline_->has_passed(awaited) || marked_ >= awaited) return;
+  if (timeline_->has_passed(awaited) || (marked_ >= awaited && !sent)) return;
 
   // The holder may be blocked on a full queue. The next reclaim tries again.
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !can_mark()) return;
   const std::uint64_t count = timeline_->submitted;
   bool idle = false;
-  device_.check(stream_->peek(idle));
+  device_.check(sent ? stream_->query(idle) : stream_->peek(idle));
   if (idle) {
     timeline_->complete(count);
   } else {

@@ -108,7 +108,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   [[noreturn]] static void refuse_in_capture(const char* asked);
 
   /// Finds out, without waiting, whether the stream has passed what releases wait for, and sets a marker if need be.
-  void advance();
+  /// Work that the backend is still gathering is left to it, unless it is to be `sent`.
+  void advance(bool sent = false);
   /// Waits until the stream has passed `count`. If no marker can be set for it now, waits for the latest there is, and
   /// returns false.
   bool wait_for(std::uint64_t count, std::optional<WaitMode> mode = {});

@@ -45,7 +45,7 @@ class Stream final : public backend::Stream {
 
   /// Makes a stream, unless it is given one to borrow.
   Stream(Home<Vendor> context, int priority, Printing<Vendor>& printing, const Handle* borrowed = nullptr)
-      : context_(context), priority_(priority), printing_(printing) {
+      : context_(context), priority_(priority), printing_(printing), is_plain_(borrowed == nullptr) {
     const Housekeeping<Vendor> scope(context_);
     std::construct_at(&native_, priority, borrowed);
     owned_.set(context_, [this] {
@@ -104,6 +104,7 @@ class Stream final : public backend::Stream {
 
   Status upload_pageable(std::span<const std::byte> from, backend::Address to, bool& taken) noexcept override {
     if constexpr (Vendor::uploads_pageable) {
+      if (!is_plain_) return {};
       const Housekeeping<Vendor> scope(context_);
       return status_of<Vendor>(Vendor::upload_pageable(from, to, handle(), taken), "a copy");
     }
@@ -265,6 +266,8 @@ class Stream final : public backend::Stream {
   };
   int priority_;
   Printing<Vendor>& printing_;
+  /// Any other may wait for the default stream, however idle it is.
+  bool is_plain_;
   Graph<Vendor>* capturing_into_ = nullptr;
   Owned<Vendor> owned_;
 };

@@ -30,6 +30,8 @@ void wait_at_exit(DeviceState& device) {
       fail(ErrorCode::invalid_state, "work was still pending ", longest_wait_at_exit.count(), " s into the exit");
     return std::ranges::all_of(streams, is_done);
   });
+  // For other code's streams.
+  device.captures.unless_capturing([&] { device.check(device.driver->synchronize()); });
 }
 
 }  // namespace
@@ -41,8 +43,7 @@ bool is_usable(DeviceState& device) noexcept {
 std::optional<Error> drain(DeviceState& device) noexcept {
   const backend::Status status = backend::guarded([&] {
     if (!device.driver->is_intact()) return;
-    if (device.is_exiting) wait_at_exit(usable(&device));
-    wait_for_all(usable(&device));
+    device.is_exiting ? wait_at_exit(usable(&device)) : wait_for_all(usable(&device));
   });
   if (status.ok()) return std::nullopt;
   return Error(std::move(status.failure()));

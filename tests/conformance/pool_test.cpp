@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -119,6 +120,22 @@ DEVICE_TEST("100,000 launches and 10,000 small buffers with no wait need bounded
   CAPTURE(settled);
   CHECK(device.pool_statistics().reserved_bytes <= 4 * mebibyte);
   CHECK(stream.download(total) == expected);
+}
+
+DEVICE_TEST("a loop of long copies, other work and waits takes no more memory as it goes on", "[pool]") {
+  const Stream other = device.create_stream();
+  const auto pinned = device.allocate_pinned<std::uint8_t>(2 * mebibyte);
+  auto buffer = device.allocate<std::uint8_t>(pinned.size());
+  const auto turn = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      stream.copy(pinned, buffer);
+      stream.fill(buffer.subspan(0, 4), 1);
+      stream.synchronize();
+    }
+    return mallinfo2().uordblks;
+  };
+  const std::size_t settled = turn(20);
+  CHECK(turn(400) < settled + mebibyte);
 }
 
 DEVICE_TEST("out of memory, the pool gives back what it holds, then reports the sizes, and the device goes on",

@@ -15,6 +15,20 @@ using namespace test;
 
 namespace {
 
+/// Prints with the number 6, from a launch that is enqueued while the stream is at work.
+void print_behind_work(gantry::StreamRef stream, bool copies) {
+  const gantry::Device device = stream.device();
+  const auto print =
+      device.load_module(data("language/printing.gantry")).kernel<void(unsigned, unsigned)>("print_threads");
+  auto large = device.allocate<unsigned>(std::size_t{1} << 25U);
+  const auto pinned = device.allocate_pinned<unsigned>(std::size_t{1} << 20U);
+  stream.launch(print, {}, 5U, 1U);
+  stream.synchronize();
+  stream.fill(large, 1U);
+  if (copies) stream.copy(pinned, large.subspan(0, pinned.size()));
+  stream.launch(print, {}, 6U, 1U);
+}
+
 /// Starts the kernel, and learns in one way or another that it has ended.
 void run(const std::string& kernel, const std::string& route) {
   const gantry::Device device = gantry::open();
@@ -65,7 +79,9 @@ void run(const std::string& kernel, const std::string& route) {
       {"other_stream", by_event([&] { other.wait(end); other.synchronize(); })},
       {"callback", [&] { stream.add_callback([] { std::cout << "the callback ran\n"; }); wait(); }},
       {"flood", [&] { wait(); launch(stream); wait(); }},
-      {"exit", [] {}}};
+      {"exit", [] {}},
+      {"busy_exit", [&] { print_behind_work(stream, false); }},
+      {"copying_exit", [&] { print_behind_work(stream, true); }}};
   // clang-format on
   try {
     routes.at(route)();

@@ -388,6 +388,7 @@ DEVICE_TEST("what nobody waited for is printed at exit, and so is a failure", "[
   if (lacks_loops(device)) return;
   const Outcome printing = child(*this, "printing", "exit");
   CHECK(printing.says(line_of(5, 0, 0)));
+  for (const char* route : {"busy_exit", "copying_exit"}) CHECK(child(*this, "printing", route).says(line_of(6, 0, 0)));
   CHECK(child(*this, "asserting", "exit").says("number != victim"));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/scenarios/partner.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
@@ -79,7 +80,12 @@ void run_leaving_partner() {
   const gantry::Event done = device.open_shared(handles.done);
   const gantry::Event ready = device.open_shared(handles.ready);
   const gantry::Stream held = device.create_stream();
-  held.add_callback([] { std::this_thread::sleep_for(std::chrono::hours(1)); });
+  static std::atomic<bool> is_held{false};
+  held.add_callback([] {
+    is_held = true;
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  });
+  while (!is_held) std::this_thread::yield();
   held.record(ready);
   stream.fill(words, 8);
   stream.record(done);

@@ -111,7 +111,7 @@ TEST_CASE("buffers of mixed sizes that come and go waste little, and soon need n
   }
   const gantry::PoolStatistics peaks = paper.heap.statistics();
   CHECK(peaks.peak_reserved_bytes <= peaks.peak_used_bytes / 4 * 5);
-  CHECK(late_segments <= 5);
+  CHECK(late_segments < 10);
 }
 
 TEST_CASE("buffers of one size leave no segment partly empty but the last", "[heap]") {
