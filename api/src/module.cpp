@@ -206,9 +206,8 @@ std::span<const Finding> Module::findings() const {
   return module.findings;
 }
 
-KernelBase Module::find(std::string_view name, const ParameterType* first_type, std::size_t count,
-                        Location where) const {
-  const std::span types(first_type, count);
+KernelBase Module::find(std::string_view name, const ParameterType* types, std::size_t count, Location where) const {
+  const std::span signature(types, count);
   return enter("Module::kernel", where, [&] {
     ModuleState& module = require(state_, "module");
     const bool has_feature = usable(&module.device).supports(Feature::kernel_reflection);
@@ -219,7 +218,7 @@ KernelBase Module::find(std::string_view name, const ParameterType* first_type, 
                                          : " lacks Feature::kernel_reflection; update its driver"));
     }
     const std::lock_guard lock(module.mutex);
-    const KernelState* kernel = reflects(module) ? &find_checked(module, name, types)
+    const KernelState* kernel = reflects(module) ? &find_checked(module, name, signature)
                                                  : &load_kernel(module, Symbol(std::string(resolve(module, name))));
     return Access::make<KernelBase>(std::shared_ptr<const KernelState>(state_, kernel));
   });
