@@ -55,7 +55,7 @@ if(nvcc_status EQUAL 0)
   set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}" -arch=all-major)
   gantry_add_compiled_data(gantry-bench gantry-bench/step.fatbin step.cu ${nvcc} -fatbin)
   list(APPEND files "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/step.fatbin")
-  add_custom_command(OUTPUT chevrons.o DEPENDS chevrons.cu step.cu step.hpp VERBATIM
+  add_custom_command(OUTPUT chevrons.o DEPENDS chevrons.cu chevrons.hpp step.cu step.hpp VERBATIM
                      COMMAND ${nvcc} -std=c++17 -O2 -Xcompiler -fPIC -c "${CMAKE_CURRENT_SOURCE_DIR}/chevrons.cu" -o chevrons.o)
   target_sources(gantry-bench PRIVATE raw_cuda.cpp "${CMAKE_CURRENT_BINARY_DIR}/chevrons.o")
   target_link_libraries(gantry-bench PRIVATE CUDA::cudart_static)

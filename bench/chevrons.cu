@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "chevrons.hpp"
 #include "step.cu"
 #include "step.hpp"
 

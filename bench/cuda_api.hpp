@@ -9,6 +9,7 @@
 
 // cuda.h renames many functions to their current versions, so the name is expanded before it is quoted.
 #define BENCH_QUOTE(name) #name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `own` is declared here.
 #define BENCH_CALL(own, name) decltype(&(name)) own = find<decltype(&(name))>(BENCH_QUOTE(name))
 
 namespace bench {

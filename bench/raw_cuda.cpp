@@ -2,14 +2,12 @@
 
 #include <bit>
 
+#include "bench/chevrons.hpp"
 #include "bench/cuda_api.hpp"
 #include "bench/files.hpp"
 #include "bench/raw_driver.hpp"
 
 namespace bench {
-
-// In chevrons.cu.
-void launch_with_chevrons(cudaStream_t stream, unsigned* state, unsigned count, bool is_wide);
 
 namespace {
 

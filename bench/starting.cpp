@@ -47,7 +47,7 @@ Seconds time_to_result(const char* name, std::vector<std::string> words) {
 
 /// Empty if this build has no such program for the backend.
 std::vector<std::string> raw_arguments(gantry::Device device) {
-  const std::string backend(device.backend());
+  const std::string& backend = device.backend();
   const std::string ordinal = std::to_string(device.index());
   if (backend == "vulkan") return {backend, ordinal};
   if (backend == "cuda" && !std::filesystem::exists(own_file("step.fatbin"))) return {};

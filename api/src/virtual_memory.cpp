@@ -153,7 +153,7 @@ void AddressRange::unmap(std::size_t offset, Location where) const {
     const std::lock_guard lock(range.mutex);
     const auto part = range.parts.find(offset);
     if (part == range.parts.end()) fail(ErrorCode::invalid_argument, "no mapping starts at offset ", offset);
-    const Owner<PhysicalMemoryState> left(new PhysicalMemoryState(range.device, part->second.bytes));
+    const std::unique_ptr<PhysicalMemoryState, Release> left(new PhysicalMemoryState(range.device, part->second.bytes));
     range.device.check(range.reservation->unmap(offset, left->bytes));
     left->pages = std::move(part->second.pages);
     range.parts.erase(part);

@@ -55,10 +55,10 @@ void print(std::ostream& out, const Metrics& metrics, const MetricsReportOptions
     printer.table(columns_after({{"Id"}, {"Time"}, {"Grid"}, {"Block"}, {"Registers"}, {"Stream"}}, metrics),
                   metrics.launches.size(), [&](std::size_t index) {
                     const MeasuredLaunch& launch = metrics.launches[index];
-                    return row_after(cells(Ink::plain, text::join(launch.id),
-                                           launch.duration ? format_time(*launch.duration) : "-", or_dash(launch.grid),
-                                           or_dash(launch.block), or_dash(launch.registers), or_dash(launch.stream)),
-                                     metrics, launch.values, launch.kernel);
+                    return row_after(
+                        cells(Ink::plain, text::join(launch.id), format_time(launch.duration), or_dash(launch.grid),
+                              or_dash(launch.block), or_dash(launch.registers), or_dash(launch.stream)),
+                        metrics, launch.values, launch.kernel);
                   });
   }
   printer.line();

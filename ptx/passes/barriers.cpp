@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "ptx/passes/passes.hpp"
 
@@ -61,8 +62,8 @@ void narrow_barriers(Kernel& kernel) {
   const std::vector<Use> after = spread(
       kernel,
       [&](BlockId id, Use use) {
-        const auto& code = kernel.blocks[id].code;
-        for (auto at = code.rbegin(); at != code.rend(); ++at) use = ahead_of(*at, use);
+        for (const Instruction& instruction : std::views::reverse(kernel.blocks[id].code))
+          use = ahead_of(instruction, use);
         return use;
       },
       [&](BlockId id) { return std::span(sources[id]); });
