@@ -34,8 +34,11 @@ class Span {
   }
   Span(const Span&) = delete;
   Span& operator=(const Span&) = delete;
-  ~Span() {
+  ~Span() { end(); }
+
+  void end() noexcept {
     if (index_ && phase != Phase::forked) log_.end(*index_, host_time());
+    index_.reset();
   }
 
  private:
@@ -129,12 +132,13 @@ class ExternalSession final : public Session {
 class TraceSession::Call final : public backend::Object {
  public:
   Call(std::shared_ptr<TraceSession> session, const char* name, std::uint64_t id) noexcept
-      : session_(std::move(session)), id_(id), outer_(std::exchange(innermost, this)) {
-    span_.emplace(session_->log_, TraceEvent{.id = id}, name);
-  }
+      : session_(std::move(session)),
+        id_(id),
+        outer_(std::exchange(innermost, this)),
+        span_(session_->log_, {.id = id}, name) {}
 
   ~Call() override {
-    span_.reset();
+    span_.end();
     innermost = outer_;
     if (!due_ || !is_running()) return;
     const Span reading = overhead(session_->log_, "read timestamps");
@@ -156,7 +160,7 @@ class TraceSession::Call final : public backend::Object {
   std::shared_ptr<TraceSession> session_;
   std::uint64_t id_;
   Call* outer_;
-  std::optional<Span> span_;
+  Span span_;
   std::shared_ptr<WorkTimer> due_;
 };
 
@@ -179,8 +183,11 @@ std::function<void()> TraceSession::share(const std::shared_ptr<TraceSession>& s
                                           const std::function<void()>& task) {
   const Call* whole = Call::current(*session);
   return [session, &task, id = whole != nullptr ? whole->id() : 0, owner = std::this_thread::get_id()] {
-    std::optional<Call> part;
-    if (std::this_thread::get_id() != owner) part.emplace(session, "help to copy", id);
+    if (std::this_thread::get_id() == owner) {
+      task();
+      return;
+    }
+    const Call part(session, "help to copy", id);
     task();
   };
 }
