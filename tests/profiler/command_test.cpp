@@ -49,6 +49,10 @@ COMMAND_TEST("gantry profile traces a program to its last launch, and passes its
   // The exit handlers of NVIDIA's Vulkan driver and of the validation layer hang in a forked child.
   if (name == "forking" && device.backend() == "vulkan" && device.properties().kind != gantry::DeviceKind::software)
     return;
+#ifdef __SANITIZE_THREAD__
+  // There lavapipe's joins threads that the child lacks, for which ThreadSanitizer waits for ever.
+  if (name == "forking") return;
+#endif
   const Variables variables = name == "forking" ? Variables{{"GANTRY_VULKAN_VALIDATION", "off"}} : Variables();
   const Outcome outcome = profile({"--json", json, "--perfetto", exported, "--", program, name}, variables);
   CHECK((outcome.status == (name == "failing" ? 7 : 0) && outcome.says("the word is 13") && !outcome.says("Process")));

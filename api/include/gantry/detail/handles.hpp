@@ -62,7 +62,10 @@ class Owner {
     reset(other.release());
     return *this;
   }
-  ~Owner() { reset(); }
+  /// It keeps the pointer, so that a leak checker still finds what a static object could not release after exit began.
+  ~Owner() {
+    if (state_ != nullptr) Release()(state_);
+  }
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   bool operator==(decltype(nullptr)) const noexcept { return state_ == nullptr; }
