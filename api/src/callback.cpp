@@ -1,5 +1,6 @@
 #include "api/src/callback.hpp"
 
+#include <atomic>
 #include <tuple>
 
 namespace gantry::detail {
@@ -9,13 +10,20 @@ struct Callback {
   std::shared_ptr<void> closure;
   void (*invoke)(void*);
   const DeviceState& device;
+  const Callback* skipped_before = nullptr;
 };
+
+/// Those that came due during the exit. Their closures may not be destroyed then, and a leak checker finds them here.
+constinit std::atomic<const Callback*> last_skipped{nullptr};
 
 /// A graph owns its callbacks. Any other runs once, and is destroyed before the stream goes on.
 template <bool once>
 void run(void* data) noexcept {
-  const auto* callback = static_cast<const Callback*>(data);
-  if (!is_running() || callback->device.is_exiting) return;
+  auto* const callback = static_cast<Callback*>(data);
+  if (!is_running() || callback->device.is_exiting) {
+    if constexpr (once) callback->skipped_before = last_skipped.exchange(callback);
+    return;
+  }
   in_host_callback = true;
   {
     const Watcher::Call call = watch_call("host callback");
