@@ -17,10 +17,9 @@ constexpr std::size_t smallest_chunk = 512 * kibibyte;
 constexpr unsigned most_threads = 12;
 /// Chunks grow only once there are this many.
 constexpr std::size_t least_chunks = 16;
-/// Below this, an upload has too few chunks for helpers to beat a driver that stages it.
-constexpr std::size_t least_beyond_driver = 4 * smallest_chunk;
-/// What is downloaded beyond this would not stay in the processor's cache.
-constexpr std::size_t most_cached = 32 * mebibyte;
+/// Below this there are too few chunks for helpers to beat a driver's upload, or a download by the calling thread into
+/// its own cache.
+constexpr std::size_t least_for_helpers = 4 * smallest_chunk;
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
 
@@ -76,11 +75,11 @@ struct Lane {
 /// One large transfer. It takes all that it needs first, so that running out of memory enqueues nothing.
 class Pipeline {
  public:
-  Pipeline(StreamState& stream, const Box& box, std::size_t largest_chunk)
+  Pipeline(StreamState& stream, const Box& box, std::size_t largest_chunk, unsigned threads = most_threads)
       : device_(stream.device()),
         chunk_bytes_(std::clamp(std::bit_floor(box.volume() / least_chunks), smallest_chunk, largest_chunk)),
         chunks_(Pieces::of_at_most(box, chunk_bytes_)) {
-    const std::size_t allowed = std::min(most_threads, os::processor_count());
+    const std::size_t allowed = std::min(threads, os::processor_count());
     threads_ = static_cast<unsigned>(std::min(allowed, divide_up(chunks_.size(), 2)));
     for (unsigned i = 0; i < 2 * threads_; ++i) lanes_.push_back(std::make_unique<Lane>(stream, chunk_bytes_));
   }
@@ -174,7 +173,8 @@ void fetch(StreamState& stream, const Side& from, const Box& box, const Deliver&
     return;
   }
   // Each chunk is waited for, so they pay to be larger than an upload's.
-  Pipeline pipeline(stream, box, std::max(2 * mebibyte, stream.device().driver->capabilities().largest_chunk_bytes));
+  Pipeline pipeline(stream, box, std::max(2 * mebibyte, stream.device().driver->capabilities().largest_chunk_bytes),
+                    box.volume() < least_for_helpers ? 1 : most_threads);
   const auto unload = [&](Lane& lane) {
     if (pipeline.land(lane)) deliver(lane.slot.side(lane.chunk.box), lane.chunk);
   };
@@ -202,7 +202,7 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
   }
   // Another library's graph would go on reading staging memory that Gantry has reused.
   stream.require_uncaptured("a copy from pageable memory, in a capture that Gantry did not begin,");
-  if (box.volume() < least_beyond_driver && upload_by_driver(stream, from, to, box)) return;
+  if (box.volume() < least_for_helpers && upload_by_driver(stream, from, to, box)) return;
   limit_backlog(stream);
   if (box.volume() <= most_in_one_piece) {
     Slot(stream, box.volume()).upload(from, to, box);
@@ -221,9 +221,11 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
 
 void stage_download(StreamState& stream, const Side& from, const Side& to, const Box& box) {
   stream.require_uncaptured("a copy to pageable memory");
+  // A chunk falls to any thread, and on some hosts cached stores take three times as long where another core wrote
+  // last.
+  const Stores stores = box.volume() < least_for_helpers ? Stores::cached : Stores::streaming;
   fetch(stream, from, box, [&](const Side& slot, const Piece& piece) {
-    copy_box(piece.box, slot.host, slot.pitches, to.at(piece).host, to.pitches,
-             box.volume() > most_cached ? Stores::streaming : Stores::cached);
+    copy_box(piece.box, slot.host, slot.pitches, to.at(piece).host, to.pitches, stores);
   });
 }
 
