@@ -85,7 +85,8 @@ TEST_CASE_METHOD(Model, "random work over several streams and threads matches a 
 
   // Features' operations are slow, so a long run has fewer of them for each other one.
   const unsigned long each = operations / phases / thread_count;
-  const unsigned long between_features = std::clamp(each / FeatureActor::ways().size() / 2, 1UL, 100UL);
+  const unsigned long between_features =
+      std::max(2UL, setting("GANTRY_TEST_FEATURE_PERIOD", std::min(each / FeatureActor::ways().size() / 2, 100UL)));
   std::vector<Holdings> at_rest;
   for (unsigned phase = 0; phase < phases && world.mismatches == 0; ++phase) {
     std::array<std::future<void>, thread_count> threads;
