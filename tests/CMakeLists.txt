@@ -33,8 +33,8 @@ add_executable(gantry-conformance
   conformance/pool_test.cpp conformance/process_test.cpp conformance/stream_test.cpp conformance/wait_test.cpp
   conformance/cluster_test.cpp conformance/driver_pool_test.cpp conformance/link_test.cpp conformance/peer_test.cpp
   conformance/sharing_test.cpp conformance/virtual_memory_test.cpp conformance/capture_test.cpp
-  conformance/graph_building_test.cpp conformance/graph_update_test.cpp conformance/damage_test.cpp
-  faults/failing_call_test.cpp faults/failing_feature_test.cpp model/model_test.cpp)
+  conformance/graph_building_test.cpp conformance/graph_lifetime_test.cpp conformance/graph_update_test.cpp
+  conformance/damage_test.cpp faults/failing_call_test.cpp faults/failing_feature_test.cpp model/model_test.cpp)
 target_link_libraries(gantry-conformance PRIVATE gantry::gantry gantry_test_session)
 add_dependencies(gantry-conformance gantry-scenario gantry_faulty)
 gantry_add_data(gantry-conformance tests
@@ -137,6 +137,8 @@ if("vulkan" IN_LIST GANTRY_BACKENDS)
   endforeach()
   add_script_test(slow "the Vulkan suite passes in one process, which exits cleanly" "$<TARGET_FILE:gantry-conformance>"
                   --backend vulkan)
+  set_tests_properties("slow:the Vulkan suite passes in one process, which exits cleanly"
+                       PROPERTIES FAIL_REGULAR_EXPRESSION "Vulkan validation")
 endif()
 add_script_test("host;package" "includes follow the layout" "${package}/check-layering")
 

@@ -56,7 +56,7 @@ class Session {
       stream.begin_capture(capture_, {options.mode, body_->graph.get(), after_});
     } catch (...) {
       device.captures.end_capture();
-      set_phase(GraphBody::Phase::usable);
+      leave_graph(GraphBody::Phase::usable);
       throw;
     }
   }
@@ -66,7 +66,7 @@ class Session {
     if (!is_running()) return;
     if (is_open_) std::ignore = end();
     if (is_finished_) return;
-    set_phase(GraphBody::Phase::failed);
+    leave_graph(GraphBody::Phase::failed);
     capture_->fate->kind = Fate::Kind::abandoned;
   }
 
@@ -89,7 +89,7 @@ class Session {
     }
     std::vector<GraphNode> names = wants_leaves ? body_->named(leaves) : std::vector<GraphNode>();
     graph_->records.insert(graph_->records.end(), capture_->records.begin(), capture_->records.end());
-    body_->phase = GraphBody::Phase::usable;
+    body_->end_capture(GraphBody::Phase::usable);
     is_finished_ = true;
     return names;
   }
@@ -103,9 +103,9 @@ class Session {
     return status;
   }
 
-  void set_phase(GraphBody::Phase phase) noexcept {
+  void leave_graph(GraphBody::Phase phase) noexcept {
     const std::lock_guard lock(body_->mutex);
-    body_->phase = phase;
+    body_->end_capture(phase);
   }
 
   // The body may destroy the owners of these two.

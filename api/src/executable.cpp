@@ -18,9 +18,13 @@ using RareManners = std::vector<std::pair<std::size_t, Manner>>;
 
 struct ExecutableState {
   struct Body : Deferred {
-    explicit Body(DeviceState& owner) : device(owner) {}
+    explicit Body(std::shared_ptr<GraphBody> graph) : device(graph->device), source(std::move(graph)) {}
+    Body(const Body&) = delete;
+    Body& operator=(const Body&) = delete;
+    ~Body() override { source->destroy(std::move(executable)); }
 
     DeviceState& device;
+    const std::shared_ptr<GraphBody> source;
     std::unique_ptr<backend::Executable> executable;
   };
 
@@ -33,7 +37,7 @@ struct ExecutableState {
   };
 
   explicit ExecutableState(const GraphState& graph)
-      : device(graph.body->device), source(graph.body), body(new Body(device), &defer<Body>) {}
+      : device(graph.body->device), body(new Body(graph.body), &defer<Body>) {}
 
   DeviceState& device;
   std::mutex mutex;
@@ -41,8 +45,7 @@ struct ExecutableState {
   /// Of each node of the source that Gantry enqueued.
   std::unordered_map<backend::Node, Manner> manners;
   RareManners rare_manners;
-  // Last, so that they are released before what they refer to.
-  const std::shared_ptr<GraphBody> source;
+  /// Last, so that it is released before what it refers to.
   const std::unique_ptr<Body, void (*)(Body*) noexcept> body;
 };
 
@@ -96,7 +99,7 @@ void enqueue_for(StreamState* state, const GraphExec& graph, const char* asked, 
 }
 
 void replace_node(ExecutableState& state, const GraphNode& replaced, const GraphState& graph) {
-  const backend::Node node = state.source->own(replaced);
+  const backend::Node node = state.body->source->own(replaced);
   const NodeKind kind = replaced.kind();
   std::vector<backend::Node> nodes;
   state.device.check(graph.body->graph->list_nodes(nodes));
@@ -109,7 +112,7 @@ void replace_node(ExecutableState& state, const GraphNode& replaced, const Graph
   std::shared_ptr<const void> held = std::make_shared<ExecutableState::Holdings>(graph.retained, graph.records);
   with_room(state.device, [&] {
     const std::lock_guard lock(state.mutex);
-    const auto source_lock = state.source->lock_usable();
+    const auto source_lock = state.body->source->lock_usable();
     const auto known = state.manners.find(node);
     const bool is_known = known != state.manners.end();
     if ((is_known ? known->second : Manner()) != (record != nullptr ? record->manner : Manner())) refuse_manner();
@@ -179,7 +182,7 @@ bool GraphExec::try_update(const Graph& graph, Location where) {
 
 void GraphExec::update(const GraphNode& node, CaptureBody body, Location where) {
   enter(where, [&] {
-    require(state_, "executable graph").source->own(node);
+    require(state_, "executable graph").body->source->own(node);
     if (node.kind() == NodeKind::callback || node.kind() == NodeKind::other)
       fail(ErrorCode::invalid_argument, "only a launch, a copy or a fill can be updated alone; update the whole graph");
   });

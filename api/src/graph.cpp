@@ -86,6 +86,17 @@ std::unique_lock<std::mutex> GraphBody::lock_usable() {
   return lock;
 }
 
+void GraphBody::destroy(std::unique_ptr<backend::Executable> executable) noexcept {
+  const std::lock_guard lock(mutex);
+  if (phase == Phase::capturing) static_cast<void>(backend::guarded([&] { spent.push_back(std::move(executable)); }));
+  executable = nullptr;
+}
+
+void GraphBody::end_capture(Phase next) noexcept {
+  phase = next;
+  spent.clear();
+}
+
 GraphState::~GraphState() {
   if (!body->is_borrowed) return;
   const std::lock_guard lock(body->mutex);

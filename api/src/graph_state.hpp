@@ -21,12 +21,16 @@ struct GraphBody : Deferred {
   std::unique_lock<std::mutex> lock_usable();
   /// Refuses a node of another graph.
   backend::Node own(const GraphNode& node) const;
+  /// Destroying an executable is a use of its graph: NVIDIA's driver links the two, and crashes if another thread
+  /// instantiates or destroys the graph meanwhile. So it takes the lock, and is put off during a capture into it.
+  void destroy(std::unique_ptr<backend::Executable> executable) noexcept;
+
+  enum class Phase { usable, capturing, failed, given_back };
 
   // These need the lock.
   backend::NodeInfo describe(backend::Node node) const;
   std::vector<GraphNode> named(std::span<const backend::Node> nodes) const;
-
-  enum class Phase { usable, capturing, failed, given_back };
+  void end_capture(Phase next) noexcept;
 
   DeviceState& device;
   /// No other graph has had it.
@@ -35,6 +39,8 @@ struct GraphBody : Deferred {
   std::mutex mutex;
   Phase phase = Phase::usable;
   std::unique_ptr<backend::Graph> graph;
+  /// To be destroyed as the capture ends.
+  std::vector<std::unique_ptr<backend::Executable>> spent;
   bool is_borrowed = false;
   /// Other code has the handle, and may change the nodes.
   bool is_known_outside = false;

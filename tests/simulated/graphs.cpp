@@ -40,7 +40,13 @@ void offer_executables(Symbols& api) {
     executable->steps = steps_of(call, graph);
     return call.create(handle, executable);
   };
-  api.graph_exec_destroy = [](CUgraphExec executable) { return Call().destroy<Executable>(executable); };
+  api.graph_exec_destroy = [](CUgraphExec executable) {
+    Call call;
+    // It unlinks itself from its graph. That is allowed after the graph's end, but Gantry has no need to.
+    const auto source = call.use_alone<Graph>(call.use<Executable>(executable)->source);
+    call.require(!source->is_captured_into, "an executable is destroyed during a capture into its graph");
+    return call.destroy<Executable>(executable);
+  };
   api.graph_launch = [](CUgraphExec handle, CUstream on) {
     Call call;
     const auto executable = call.use_alone<Executable>(handle);

@@ -48,7 +48,7 @@ CUresult begin_capture(CUstream handle, CUgraph graph, std::vector<CUgraphNode> 
   const auto stream = use_in_context(call, handle);
   call.require(stream->calls == 1 && !stream->frontier.is_captured(), "a capture begins on a stream that is in use");
   if (graph == nullptr) call.create(&graph, std::make_shared<Graph>());
-  call.use_alone<Graph>(graph);
+  call.use_alone<Graph>(graph)->is_captured_into = true;
   captures().push_back(std::make_shared<Capture>(graph, handle, call.context(), mode, std::this_thread::get_id()));
   stream->frontier = {captures().back(), std::move(leaves)};
   return CUDA_SUCCESS;
@@ -68,6 +68,7 @@ void offer_captures(Symbols& api) {
     const Frontier& frontier = use_in_context(call, handle)->frontier;
     call.require(frontier.is_captured() && frontier.capture->origin == handle, "the stream began no capture");
     frontier.capture->has_ended = true;
+    call.use_alone<Graph>(frontier.capture->graph)->is_captured_into = false;
     std::erase(captures(), frontier.capture);
     return give(graph, frontier.capture->graph);
   };

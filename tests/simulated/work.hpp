@@ -23,6 +23,7 @@ struct Work {
 
 struct Graph : Object {
   std::vector<CUgraphNode> nodes;
+  bool is_captured_into = false;
 };
 
 struct Node : Object {
