@@ -2,6 +2,7 @@
 
 #include <ar.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -87,7 +88,9 @@ class ElfCheck {
 
   void check(const Elf64_Shdr& section, std::string_view name) const {
     const std::uint32_t type = section.sh_type;
-    require(section.sh_offset <= bytes_.size() && (implied_ || section.sh_link < count_) &&
+    // A stale link is a small number, but in a small file it may lie past the last section.
+    const std::uint64_t links = implied_ ? std::max<std::uint64_t>(count_, 256) : count_;
+    require(section.sh_offset <= bytes_.size() && section.sh_link < links &&
             ((section.sh_flags & SHF_INFO_LINK) == 0 || section.sh_info < count_) &&
             (section.sh_addralign & (section.sh_addralign - 1)) == 0);
     // Vendors have types of their own for variables that, as with SHT_NOBITS, have a size but no bytes in the file.

@@ -79,6 +79,9 @@ TEST_CASE_METHOD(Cubin, "a cubin is intact with the wrong links that CUDA 12.0 a
   }
   older[EI_ABIVERSION] = 7;
   CHECK(is_intact(ModuleFormat::cubin, older));
+  std::string wild = older;
+  wild[header_of(1) + offsetof(Elf64_Shdr, sh_link) + 3] = 0x5A;
+  CHECK_FALSE(is_intact(ModuleFormat::cubin, wild));
   older[EI_ABIVERSION] = 8;
   CHECK_FALSE(is_intact(ModuleFormat::cubin, older));
 }
