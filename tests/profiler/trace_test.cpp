@@ -286,9 +286,10 @@ TRACE_TEST("asked for an external profiler, a trace only runs the work, and star
 }
 
 TRACE_TEST("a million traced launches take bounded memory, or a tenth as many on a software device") {
-  const Outcome outcome = run(
-      "gantry-profiled", {"million"},
-      {{"GANTRY_BACKEND", device.id()}, {"GANTRY_VULKAN_VALIDATION", "off"}, {"ASAN_OPTIONS", "quarantine_size_mb=1"}});
+  const Outcome outcome = run("gantry-profiled", {"million"},
+                              {{"GANTRY_BACKEND", device.id()},
+                               {"GANTRY_VULKAN_VALIDATION", "off"},
+                               {"ASAN_OPTIONS", "quarantine_size_mb=1:intercept_tls_get_addr=0"}});
   INFO(outcome.output);
   REQUIRE(outcome.status == 0);
   std::istringstream figures(without_loop_warning(outcome.output));

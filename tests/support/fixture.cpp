@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <iostream>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -124,9 +125,12 @@ gantry::Device Fixture::wrapped_twin() const {
 
 }  // namespace test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const int status = test::run_session(argc, argv, test::prepare_environment, test::describe_device);
   // Tests create further instances of Vulkan, after which the validation layer allows no wait during the exit.
   for (const std::string& id : test::used) gantry::open(id).synchronize();
   return status;
+} catch (const gantry::Error& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
