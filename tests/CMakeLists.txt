@@ -103,7 +103,7 @@ add_subdirectory(textures)
 
 add_executable(gantry-unit-tests unit/api_test.cpp unit/box_test.cpp unit/bundle_test.cpp unit/cache_test.cpp
                unit/format_test.cpp unit/heap_test.cpp unit/main.cpp unit/plugin_test.cpp unit/processors_test.cpp
-               unit/signature_test.cpp unit/ticks_test.cpp)
+               unit/signature_test.cpp unit/staging_plan_test.cpp unit/ticks_test.cpp)
 target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_profiler gantry_test_session)
 target_include_directories(gantry-unit-tests PRIVATE "${PROJECT_SOURCE_DIR}/shaders/types")
 if("cuda" IN_LIST GANTRY_BACKENDS)

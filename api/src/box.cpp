@@ -71,13 +71,17 @@ bool overlap(const Box& box, std::uint64_t one, Pitches one_pitches, std::uint64
 
 void copy_box(const Box& box, const std::byte* from, const Pitches& from_pitches, std::byte* to,
               const Pitches& to_pitches, Stores stores) noexcept {
-  const bool streams = stores == Stores::streaming && box.bytes >= 16 * kibibyte;
+  if (box.bytes < 16 * kibibyte) stores = Stores::cached;
   for (Piece at; at.slice < box.slices; ++at.slice) {
     for (at.row = 0; at.row < box.rows; ++at.row) {
-      if (streams) {
-        os::copy_past_cache(to + at.offset(to_pitches), from + at.offset(from_pitches), box.bytes);
+      std::byte* const target = to + at.offset(to_pitches);
+      const std::byte* const source = from + at.offset(from_pitches);
+      if (stores == Stores::cached) {
+        std::memcpy(target, source, box.bytes);
+      } else if (stores == Stores::streaming) {
+        os::copy_past_cache<false>(target, source, box.bytes);
       } else {
-        std::memcpy(to + at.offset(to_pitches), from + at.offset(from_pitches), box.bytes);
+        os::copy_past_cache<true>(target, source, box.bytes);
       }
     }
   }

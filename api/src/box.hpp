@@ -31,7 +31,11 @@ bool overlap(const Box& box, std::uint64_t one, Pitches one_pitches, std::uint64
              Pitches other_pitches) noexcept;
 
 /// Whether a copy on the host goes round the processor's cache, where its rows are long.
-enum class Stores { cached, streaming };
+enum class Stores {
+  cached,
+  streaming,
+  demoting,  ///< Streams, and moves the source out of this core's cache, which takes as long again.
+};
 
 /// On the host.
 void copy_box(const Box& box, const std::byte* from, const Pitches& from_pitches, std::byte* to,

@@ -1,25 +1,18 @@
 #include "api/src/staging.hpp"
 
-#include <algorithm>
 #include <atomic>
-#include <bit>
+#include <utility>
 #include <vector>
 
 #include "api/src/allocate.hpp"
 #include "api/src/direct.hpp"
+#include "api/src/staging_plan.hpp"
 #include "api/src/workers.hpp"
 #include "base/os/processors.hpp"
 
 namespace gantry::detail {
 namespace {
 
-constexpr std::size_t smallest_chunk = 512 * kibibyte;
-constexpr unsigned most_threads = 12;
-/// Chunks grow only once there are this many.
-constexpr std::size_t least_chunks = 16;
-/// Below this there are too few chunks for helpers to beat a driver's upload, or a download by the calling thread into
-/// its own cache.
-constexpr std::size_t least_for_helpers = 4 * smallest_chunk;
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
 
@@ -75,20 +68,16 @@ struct Lane {
 /// One large transfer. It takes all that it needs first, so that running out of memory enqueues nothing.
 class Pipeline {
  public:
-  Pipeline(StreamState& stream, const Box& box, std::size_t largest_chunk, unsigned threads = most_threads)
-      : device_(stream.device()),
-        chunk_bytes_(std::clamp(std::bit_floor(box.volume() / least_chunks), smallest_chunk, largest_chunk)),
-        chunks_(Pieces::of_at_most(box, chunk_bytes_)) {
-    const std::size_t allowed = std::min(threads, os::processor_count());
-    threads_ = static_cast<unsigned>(std::min(allowed, divide_up(chunks_.size(), 2)));
-    for (unsigned i = 0; i < 2 * threads_; ++i) lanes_.push_back(std::make_unique<Lane>(stream, chunk_bytes_));
+  Pipeline(StreamState& stream, const StagingPlan& plan)
+      : device_(stream.device()), chunks_(plan.chunks), helpers_(static_cast<unsigned>(plan.threads - 1)) {
+    for (std::size_t i = 0; i < plan.slots; ++i) lanes_.push_back(std::make_unique<Lane>(stream, plan.chunk_bytes));
   }
 
   /// On each thread, calls `step(lane, other)` for one chunk after another, with its two lanes in turn, and then
   /// `finish(lane)` on the last lane.
   template <class Step, class Finish>
   void run(const Step& step, const Finish& finish) {
-    run_with_helpers(threads_ - 1, [&] {
+    run_with_helpers(helpers_, [&] {
       const std::size_t first = next_lane_.fetch_add(2);
       Lane* lane = lanes_[first].get();
       Lane* other = lanes_[first + 1].get();
@@ -112,12 +101,10 @@ class Pipeline {
       lanes_[index]->chunk = chunks_[index];
       start(*lanes_[index]);
     }
-    run_with_helpers(threads_ - 1, [&] {
+    run_with_helpers(helpers_, [&] {
       for (std::size_t index = 0; (index = next_chunk_++) < chunks_.size();) finish(*lanes_[index]);
     });
   }
-
-  bool reuses_slots() const noexcept { return chunks_.size() > lanes_.size(); }
 
   /// Whether the lane had a chunk on its way.
   bool land(Lane& lane) {
@@ -129,9 +116,8 @@ class Pipeline {
 
  private:
   DeviceState& device_;
-  const std::size_t chunk_bytes_;
   const Pieces chunks_;
-  unsigned threads_ = 0;
+  const unsigned helpers_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   std::atomic<std::size_t> next_lane_{0};
   std::atomic<std::size_t> next_chunk_{0};
@@ -161,7 +147,9 @@ void limit_backlog(StreamState& stream) {
   }
 }
 
-/// Calls `deliver(side, piece)` for each piece of the box once it is in a slot, from several threads.
+std::size_t largest_chunk(StreamState& stream) { return stream.device().driver->capabilities().largest_chunk_bytes; }
+
+/// Calls `deliver(side, piece, stores)` for each piece of the box once it is in a slot, from several threads.
 template <class Deliver>
 void fetch(StreamState& stream, const Side& from, const Box& box, const Deliver& deliver) {
   if (box.volume() <= most_in_one_piece) {
@@ -169,17 +157,16 @@ void fetch(StreamState& stream, const Side& from, const Box& box, const Deliver&
     slot.download(from, box);
     stream.synchronize();
     slot.landed();
-    deliver(slot.side(box), Piece{box});
+    deliver(slot.side(box), Piece{box}, Stores::cached);
     return;
   }
-  // Each chunk is waited for, so they pay to be larger than an upload's.
-  Pipeline pipeline(stream, box, std::max(2 * mebibyte, stream.device().driver->capabilities().largest_chunk_bytes),
-                    box.volume() < least_for_helpers ? 1 : most_threads);
+  const auto plan = StagingPlan::of_download(box, largest_chunk(stream), os::processor_count());
+  Pipeline pipeline(stream, plan);
   const auto unload = [&](Lane& lane) {
-    if (pipeline.land(lane)) deliver(lane.slot.side(lane.chunk.box), lane.chunk);
+    if (pipeline.land(lane)) deliver(lane.slot.side(lane.chunk.box), lane.chunk, plan.stores);
   };
   const auto load = [&](Lane& lane) { lane.slot.download(from.at(lane.chunk), lane.chunk.box, lane.done.get()); };
-  if (pipeline.reuses_slots()) {
+  if (plan.reuses_slots()) {
     pipeline.run(
         [&](Lane& lane, Lane& other) {
           load(lane);
@@ -202,35 +189,31 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
   }
   // Another library's graph would go on reading staging memory that Gantry has reused.
   stream.require_uncaptured("a copy from pageable memory, in a capture that Gantry did not begin,");
-  if (box.volume() < least_for_helpers && upload_by_driver(stream, from, to, box)) return;
+  if (box.volume() < StagingPlan::least_for_helpers && upload_by_driver(stream, from, to, box)) return;
   limit_backlog(stream);
   if (box.volume() <= most_in_one_piece) {
     Slot(stream, box.volume()).upload(from, to, box);
     return;
   }
-  Pipeline pipeline(stream, box, stream.device().driver->capabilities().largest_chunk_bytes);
-  // A slot is in its thread's cache only from its second use.
-  const Stores stores = pipeline.reuses_slots() ? Stores::cached : Stores::streaming;
+  const auto plan = StagingPlan::of_upload(box, largest_chunk(stream), os::processor_count());
+  Pipeline pipeline(stream, plan);
   pipeline.run(
       [&](Lane& lane, Lane&) {
         pipeline.land(lane);
-        lane.slot.upload(from.at(lane.chunk), to.at(lane.chunk), lane.chunk.box, lane.done.get(), stores);
+        lane.slot.upload(from.at(lane.chunk), to.at(lane.chunk), lane.chunk.box, lane.done.get(), plan.stores);
       },
       [](Lane&) {});
 }
 
 void stage_download(StreamState& stream, const Side& from, const Side& to, const Box& box) {
   stream.require_uncaptured("a copy to pageable memory");
-  // A chunk falls to any thread, and on some hosts cached stores take three times as long where another core wrote
-  // last.
-  const Stores stores = box.volume() < least_for_helpers ? Stores::cached : Stores::streaming;
-  fetch(stream, from, box, [&](const Side& slot, const Piece& piece) {
+  fetch(stream, from, box, [&](const Side& slot, const Piece& piece, Stores stores) {
     copy_box(piece.box, slot.host, slot.pitches, to.at(piece).host, to.pitches, stores);
   });
 }
 
 void stage_across(StreamState& sender, const Side& from, StreamState& receiver, const Side& to, const Box& box) {
-  fetch(sender, from, box, [&](const Side& slot, const Piece& piece) {
+  fetch(sender, from, box, [&](const Side& slot, const Piece& piece, Stores /*stores*/) {
     limit_backlog(receiver);
     Slot(receiver, piece.box.volume()).upload(slot, to.at(piece), piece.box);
   });

@@ -112,13 +112,14 @@ TEST_CASE("a backend gets a copy in parts that its driver can describe", "[box]"
 }
 
 TEST_CASE("a copy past the cache moves every byte and no other, at any alignment", "[box]") {
+  const auto stores = GENERATE(gantry::detail::Stores::streaming, gantry::detail::Stores::demoting);
   std::vector<std::byte> from(20000);
   for (std::size_t i = 0; i < from.size(); ++i) from[i] = static_cast<std::byte>(1 + i % 251);
   for (std::size_t offset = 0; offset < 130; ++offset) {
     const std::size_t bytes = 16384 + offset * 7;
     std::vector<std::byte> to(from.size());
     std::vector<std::byte> expected(from.size());
-    gantry::detail::copy_box({bytes}, &from[offset % 5], {}, &to[offset], {}, gantry::detail::Stores::streaming);
+    gantry::detail::copy_box({bytes}, &from[offset % 5], {}, &to[offset], {}, stores);
     std::copy_n(&from[offset % 5], bytes, &expected[offset]);
     REQUIRE((to == expected));
   }
