@@ -13,8 +13,9 @@
 
 namespace gantry::detail {
 
-/// The backend's graph. Its executables hold it too, since its nodes name theirs.
-struct GraphBody : Deferred {
+/// The backend's graph. Its executables hold it too, since its nodes name theirs. Only deferred objects hold it, so it
+/// ends with the last of them.
+struct GraphBody {
   explicit GraphBody(DeviceState& owner);
 
   /// Refuses during a capture into the graph, after one that failed, and once a borrowed one has been given back.
@@ -52,7 +53,14 @@ void delete_while_running(State* state) noexcept {
 }
 
 struct GraphState {
-  explicit GraphState(DeviceState& device) : body(new GraphBody(device), &defer<GraphBody>) {}
+  struct Hold : Deferred {
+    explicit Hold(DeviceState& owner) : device(owner), body(std::make_shared<GraphBody>(owner)) {}
+
+    DeviceState& device;
+    const std::shared_ptr<GraphBody> body;
+  };
+
+  explicit GraphState(DeviceState& device) : hold(new Hold(device), &defer<Hold>) {}
   GraphState(const GraphState&) = delete;
   GraphState& operator=(const GraphState&) = delete;
   ~GraphState();
@@ -62,7 +70,8 @@ struct GraphState {
   /// Under the body's lock.
   NodeRecords records;
   /// Last, so that it is released before what it refers to.
-  const std::shared_ptr<GraphBody> body;
+  const std::unique_ptr<Hold, void (*)(Hold*) noexcept> hold;
+  const std::shared_ptr<GraphBody>& body = hold->body;
 };
 
 }  // namespace gantry::detail
