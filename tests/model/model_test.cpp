@@ -55,8 +55,7 @@ struct Model : Fixture {
     const Holdings held{resident_bytes(), info.total_bytes - info.free_bytes,
                         std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
     std::cout << "at rest: " << held.host_bytes / mebibyte << " MiB of the host, " << held.device_bytes / mebibyte
-              << " of the device, " << held.descriptors << " descriptors\n"
-              << std::flush;
+              << " of the device, " << held.descriptors << " descriptors\n";
     return held;
   }
 };

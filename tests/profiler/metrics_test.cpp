@@ -1,4 +1,4 @@
-#include <thread>
+#include <future>
 
 #include "tests/profiler/profiled.hpp"
 #include "tests/support/fixture.hpp"
@@ -88,7 +88,7 @@ METRICS_TEST(
                                                                                   })
                                                                                   .instantiate();
                                               stream.launch(graph);
-                                              std::thread([&] { step(stream); }).join();
+                                              std::async(std::launch::async, [&] { step(stream); }).get();
                                               for (int i = 0; i < 4; ++i) step(stream);
                                             },
                                             {.max_launches = 4});
@@ -124,9 +124,9 @@ METRICS_TEST("each of 512 launches from several threads has its own values, shap
   const Metrics metrics = profiler::measure(
       device,
       [&] {
-        std::thread other(launch_many, 64);
+        auto other = std::async(std::launch::async, launch_many, 64);
         launch_many(128);
-        other.join();
+        other.get();
       },
       {.names = {"smsp__threads_launched.sum", " smsp__threads_launched.sum", "gpu__time_duration.sum"}});
   REQUIRE((metrics.launches.size() == 512 && metrics.skipped == 8 && metrics.metrics.size() == 2));

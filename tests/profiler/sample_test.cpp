@@ -1,6 +1,6 @@
+#include <future>
 #include <numeric>
 #include <random>
-#include <thread>
 
 #include "tests/profiler/profiled.hpp"
 #include "tests/support/fixture.hpp"
@@ -48,7 +48,8 @@ std::uint32_t line_at(const Samples& samples, const SampleRow& row) {
 
 SAMPLE_TEST("sampling puts a planted hot line first, with what was inlined there, and a function apart") {
   if (lacks_sampling()) return;
-  const Samples samples = profiler::sample(device, [&] { std::thread([&] { churn(stream); }).join(); });
+  const Samples samples =
+      profiler::sample(device, [&] { std::async(std::launch::async, [&] { churn(stream); }).get(); });
   INFO(report_of(samples));
   CHECK(samples.symbols[samples.functions.at(0).symbol].name == "churn(unsigned int*, unsigned int)");
   const SampleRow whole = row_of(samples, "churn");

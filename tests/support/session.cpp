@@ -105,6 +105,8 @@ int test::run_session(int argc, char** argv, void (*before_tests)(), std::string
   const Scratch cache;
   setenv("GANTRY_CACHE_DIR", cache.path().c_str(), 1);
   print_stack_at_crash();
+  // So that a run which is killed shows how far it came.
+  std::cout << std::unitbuf;
   before_tests();
   const int status = session.run();
   if (!record.empty() && describe != nullptr) {
@@ -117,7 +119,6 @@ int test::run_session(int argc, char** argv, void (*before_tests)(), std::string
       return 1;
     }
   }
-  std::cout << tally.passed << " passed, " << tally.failed << " failed, " << tally.skipped << " skipped"
-            << std::endl;  // NOLINT(performance-avoid-endl)
+  std::cout << tally.passed << " passed, " << tally.failed << " failed, " << tally.skipped << " skipped\n";
   return status != 0 || tally.passed + tally.skipped == 0 ? 1 : 0;
 }
