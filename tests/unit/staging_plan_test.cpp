@@ -7,7 +7,7 @@ using namespace gantry::detail;
 
 TEST_CASE("a staged transfer keeps to the processors allowed, and has the slots that its threads take", "[staging]") {
   const std::size_t processors = GENERATE(as<std::size_t>(), 1, 2, 8, 64);
-  const std::size_t largest = GENERATE(mebibyte, 4 * mebibyte);
+  const std::size_t largest = GENERATE(as<std::size_t>(), mebibyte, 4 * mebibyte);
   for (std::size_t bytes = mebibyte + 1; bytes < 300 * mebibyte; bytes += bytes / 7) {
     for (const Box& box : {Box{bytes}, Box{1000, divide_up(bytes, 1000)}, Box{bytes / 6 + 1, 2, 3}}) {
       const auto up = StagingPlan::of_upload(box, largest, processors);
