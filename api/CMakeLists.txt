@@ -1,7 +1,8 @@
 add_library(gantry_core OBJECT
   src/allocate.cpp src/backend.cpp src/box.cpp src/callback.cpp src/capture.cpp src/cleanup.cpp src/code.cpp
   src/compile.cpp src/context.cpp src/context_control.cpp src/device.cpp src/device_state.cpp src/direct.cpp
-  src/driver_pool.cpp src/entry.cpp src/event.cpp src/executable.cpp src/fill.cpp src/graph.cpp src/graph_loop.cpp
+  src/driver_pool.cpp src/entry.cpp src/event.cpp src/executable.cpp src/fill.cpp src/graph.cpp
+  src/graph_lock.cpp src/graph_loop.cpp
   src/handle.cpp src/heap.cpp src/kernel.cpp src/launch.cpp src/ledger.cpp src/link.cpp src/log.cpp src/module.cpp
   src/module_lints.cpp src/native.cpp src/open.cpp src/peers.cpp src/reclaim.cpp src/registration.cpp src/semaphore.cpp
   src/shared_memory.cpp src/side.cpp src/signature.cpp src/spelling.cpp src/staging.cpp src/stream.cpp

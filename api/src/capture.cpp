@@ -49,14 +49,14 @@ class Session {
     reclaim_if_pending(device);
     {
       const auto lock = body_->lock_usable();
-      body_->phase = GraphBody::Phase::capturing;
+      body_->lock->begin_capture();
     }
     device.captures.begin_capture();
     try {
       stream.begin_capture(capture_, {options.mode, body_->graph.get(), after_});
     } catch (...) {
       device.captures.end_capture();
-      leave_graph(GraphBody::Phase::usable);
+      leave_graph(false);
       throw;
     }
   }
@@ -66,7 +66,7 @@ class Session {
     if (!is_running()) return;
     if (is_open_) std::ignore = end();
     if (is_finished_) return;
-    leave_graph(GraphBody::Phase::failed);
+    leave_graph(true);
     capture_->fate->kind = Fate::Kind::abandoned;
   }
 
@@ -75,7 +75,7 @@ class Session {
   /// Returns the leaves, if they are wanted.
   std::vector<GraphNode> finish(bool wants_leaves) {
     body_->device.check(end());
-    const std::lock_guard lock(body_->mutex);
+    const std::lock_guard lock(body_->lock->mutex);
     Nodes& leaves = ending_.leaves;
     if (!ending_.leaves_of_forks.empty() || (wants_leaves && leaves.size() > 1)) {
       const auto ancestors = ancestors_of(*body_, leaves, after_);
@@ -89,7 +89,7 @@ class Session {
     }
     std::vector<GraphNode> names = wants_leaves ? body_->named(leaves) : std::vector<GraphNode>();
     graph_->records.insert(graph_->records.end(), capture_->records.begin(), capture_->records.end());
-    body_->end_capture(GraphBody::Phase::usable);
+    body_->lock->end_capture();
     is_finished_ = true;
     return names;
   }
@@ -103,9 +103,10 @@ class Session {
     return status;
   }
 
-  void leave_graph(GraphBody::Phase phase) noexcept {
-    const std::lock_guard lock(body_->mutex);
-    body_->end_capture(phase);
+  void leave_graph(bool has_failed) noexcept {
+    const std::lock_guard lock(body_->lock->mutex);
+    body_->has_failed = has_failed;
+    body_->lock->end_capture();
   }
 
   // The body may destroy the owners of these two.

@@ -21,7 +21,7 @@ struct ExecutableState {
     explicit Body(std::shared_ptr<GraphBody> graph) : device(graph->device), source(std::move(graph)) {}
     Body(const Body&) = delete;
     Body& operator=(const Body&) = delete;
-    ~Body() override { source->destroy(std::move(executable)); }
+    ~Body() override { source->lock->destroy(std::move(executable)); }
 
     DeviceState& device;
     const std::shared_ptr<GraphBody> source;

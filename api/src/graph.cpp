@@ -74,34 +74,25 @@ std::string label_of(NodeKind kind, const NodeRecord* record) {
 
 }  // namespace
 
-GraphBody::GraphBody(DeviceState& owner) : device(owner), serial(++graphs_made) {}
+GraphBody::GraphBody(DeviceState& owner, std::shared_ptr<GraphLock> shared)
+    : device(owner), serial(++graphs_made), lock(std::move(shared)) {}
 
-std::unique_lock<std::mutex> GraphBody::lock_usable() {
-  std::unique_lock lock(mutex);
-  if (phase == Phase::capturing) fail(ErrorCode::capture_failed, "the graph cannot be used during a capture into it");
-  if (phase == Phase::failed)
+GraphBody::~GraphBody() {
+  const std::lock_guard held(lock->mutex);
+  graph = nullptr;
+}
+
+std::unique_lock<std::mutex> GraphBody::lock_usable() const {
+  std::unique_lock held(lock->mutex);
+  if (lock->is_capturing()) fail(ErrorCode::capture_failed, "the graph cannot be used during a capture into it");
+  if (has_failed)
     fail(ErrorCode::capture_failed, "a capture into the graph has failed, so it cannot be used; make it again");
-  if (phase == Phase::given_back)
+  if (is_given_back)
     fail(ErrorCode::invalid_state, "the graph was borrowed, and its wrapper is gone; keep that to update its nodes");
-  return lock;
+  return held;
 }
 
-void GraphBody::destroy(std::unique_ptr<backend::Executable> executable) noexcept {
-  const std::lock_guard lock(mutex);
-  if (phase == Phase::capturing) static_cast<void>(backend::guarded([&] { spent.push_back(std::move(executable)); }));
-  executable = nullptr;
-}
-
-void GraphBody::end_capture(Phase next) noexcept {
-  phase = next;
-  spent.clear();
-}
-
-GraphState::~GraphState() {
-  if (!body->is_borrowed) return;
-  const std::lock_guard lock(body->mutex);
-  body->phase = GraphBody::Phase::given_back;
-}
+GraphState::~GraphState() { body->is_given_back = body->is_borrowed; }
 
 backend::Node GraphBody::own(const GraphNode& node) const {
   const NodeName& name = Access::state(node);
@@ -183,7 +174,8 @@ Graph detail::wrap_graph(Device device, const Foreign& graph) {
     backend::NativeObjects& objects = objects_for(Access::state(device), graph, "graph");
     DeviceState& owner = *Access::state(device);
     reclaim_if_pending(owner);
-    std::shared_ptr<GraphState> state(new GraphState(owner), &delete_while_running<GraphState>);
+    std::shared_ptr<GraphState> state(new GraphState(owner, GraphLock::of(graph.handle)),
+                                      &delete_while_running<GraphState>);
     GraphBody& body = *state->body;
     body.is_borrowed = !graph.owned;
     body.is_known_outside = true;
@@ -198,6 +190,7 @@ std::uint64_t detail::native_of(const Graph& graph, const Asking& asking) {
     GraphBody& body = *require(Access::state(graph), "graph").body;
     const auto lock = body.lock_usable();
     const std::uint64_t handle = handle_of(body.device, body.graph.get(), asking);
+    body.lock->publish(handle);
     body.is_known_outside = true;
     return handle;
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,7 @@
 
 #include <gantry/graph.hpp>
 
+#include "api/src/graph_lock.hpp"
 #include "api/src/node_record.hpp"
 #include "backends/contract/graph.hpp"
 
@@ -16,32 +18,30 @@ namespace gantry::detail {
 /// The backend's graph. Its executables hold it too, since its nodes name theirs. Only deferred objects hold it, so it
 /// ends with the last of them.
 struct GraphBody {
-  explicit GraphBody(DeviceState& owner);
+  GraphBody(DeviceState& owner, std::shared_ptr<GraphLock> shared);
+  GraphBody(const GraphBody&) = delete;
+  GraphBody& operator=(const GraphBody&) = delete;
+  ~GraphBody();
 
   /// Refuses during a capture into the graph, after one that failed, and once a borrowed one has been given back.
-  std::unique_lock<std::mutex> lock_usable();
+  std::unique_lock<std::mutex> lock_usable() const;
   /// Refuses a node of another graph.
   backend::Node own(const GraphNode& node) const;
-  /// Destroying an executable is a use of its graph: NVIDIA's driver links the two, and crashes if another thread
-  /// instantiates or destroys the graph meanwhile. So it takes the lock, and is put off during a capture into it.
-  void destroy(std::unique_ptr<backend::Executable> executable) noexcept;
-
-  enum class Phase { usable, capturing, failed, given_back };
 
   // These need the lock.
   backend::NodeInfo describe(backend::Node node) const;
   std::vector<GraphNode> named(std::span<const backend::Node> nodes) const;
-  void end_capture(Phase next) noexcept;
 
   DeviceState& device;
   /// No other graph has had it.
   const std::uint64_t serial;
   /// A driver's graph is not thread-safe.
-  std::mutex mutex;
-  Phase phase = Phase::usable;
+  const std::shared_ptr<GraphLock> lock;
   std::unique_ptr<backend::Graph> graph;
-  /// To be destroyed as the capture ends.
-  std::vector<std::unique_ptr<backend::Executable>> spent;
+  /// A capture into it has.
+  bool has_failed = false;
+  /// Set without the lock, since destroying a wrapper must not wait.
+  std::atomic<bool> is_given_back{false};
   bool is_borrowed = false;
   /// Other code has the handle, and may change the nodes.
   bool is_known_outside = false;
@@ -54,13 +54,15 @@ void delete_while_running(State* state) noexcept {
 
 struct GraphState {
   struct Hold : Deferred {
-    explicit Hold(DeviceState& owner) : device(owner), body(std::make_shared<GraphBody>(owner)) {}
+    Hold(DeviceState& owner, std::shared_ptr<GraphLock> lock)
+        : device(owner), body(std::make_shared<GraphBody>(owner, std::move(lock))) {}
 
     DeviceState& device;
     const std::shared_ptr<GraphBody> body;
   };
 
-  explicit GraphState(DeviceState& device) : hold(new Hold(device), &defer<Hold>) {}
+  explicit GraphState(DeviceState& device, std::shared_ptr<GraphLock> lock = std::make_shared<GraphLock>())
+      : hold(new Hold(device, std::move(lock)), &defer<Hold>) {}
   GraphState(const GraphState&) = delete;
   GraphState& operator=(const GraphState&) = delete;
   ~GraphState();
