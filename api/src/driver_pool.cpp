@@ -92,10 +92,10 @@ void DriverPool::set_options(const DriverPoolOptions& options, Location where) c
   });
 }
 
-void DriverPool::trim(std::size_t reserved_bytes, Location where) const {
+void DriverPool::trim(std::size_t kept_bytes, Location where) const {
   enter(where, [&] {
     DriverPoolState& state = settled(*this);
-    state.device.check(state.pool->trim(reserved_bytes));
+    state.device.check(state.pool->trim(kept_bytes));
   });
 }
 

@@ -144,7 +144,7 @@ Device TextureArray::device() const noexcept { return Device(state_ ? &state_->d
 
 const TextureArrayOptions& TextureArray::options() const { return require(state_, "texture array").options; }
 
-TextureRegion TextureArray::level(std::uint32_t index, Location where) const {
+TextureRegion TextureArray::level(std::uint32_t index, Location where) const& {
   return enter(where, [&] {
     if (index >= options().levels)
       fail(ErrorCode::invalid_argument, "there is no level ", index, " in an array of ", options().levels);

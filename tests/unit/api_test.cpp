@@ -28,12 +28,26 @@ template <class Value, class Given>
 constexpr bool fills = requires(StreamRef stream, View<Value> view) { stream.fill(view, std::declval<Given>()); };
 
 template <class Owner>
-constexpr std::array<bool, 5> views_of{requires {std::declval<Owner>().subspan(1);
-}  // namespace
-, requires { std::declval<Owner>().template as<char>(); }, requires { std::declval<Owner>().mapped(); },
-    requires { std::declval<Owner>().box({}, {}); }, requires { pitched(std::declval<Owner>(), {}); }
-}
-;
+constexpr bool has_subspan = requires { std::declval<Owner>().subspan(1); };
+template <class Owner>
+constexpr bool has_as = requires { std::declval<Owner>().template as<char>(); };
+template <class Owner>
+constexpr bool has_mapped = requires { std::declval<Owner>().mapped(); };
+template <class Owner>
+constexpr bool has_box = requires { std::declval<Owner>().box({}, {}); };
+template <class Owner>
+constexpr bool can_be_pitched = requires { pitched(std::declval<Owner>(), {}); };
+template <class Owner>
+constexpr bool has_level = requires { std::declval<Owner>().level(0); };
+template <class Owner>
+constexpr bool has_variable = requires { std::declval<Owner>().template variable<int>(""); };
+
+template <class Owner>
+constexpr std::array views_of{has_subspan<Owner>, has_as<Owner>, has_mapped<Owner>, has_box<Owner>,
+                              can_be_pitched<Owner>};
+
+template <class Handle>
+constexpr bool takes_zero = requires { Handle(0); };
 
 template <class Pitched>
 constexpr bool takes_braces = requires { Pitched(Device(), nullptr, {{2, 2}, {8}}); };
@@ -112,6 +126,12 @@ TEST_CASE("a view or a reference cannot be made from a temporary owner", "[api]"
   STATIC_REQUIRE(views_of<PitchedBuffer<int>&> == Ways{false, false, false, true, false});
   STATIC_REQUIRE((views_of<Buffer<int>> == Ways{} && views_of<PinnedBuffer<int>> == Ways{}));
   STATIC_REQUIRE((views_of<PitchedBuffer<int>> == Ways{} && views_of<std::vector<int>> == Ways{}));
+  STATIC_REQUIRE((has_level<TextureArray&> && has_box<TextureArray&> && has_variable<Module&>));
+  STATIC_REQUIRE((!has_level<TextureArray> && !has_box<TextureArray> && !has_variable<Module>));
+}
+
+TEST_CASE("a device cannot be made from an ordinal", "[api]") {
+  STATIC_REQUIRE((!takes_zero<Device> && takes_zero<const int*>));
 }
 
 TEST_CASE("only pitched makes a pitched view, so that each is checked", "[api]") {

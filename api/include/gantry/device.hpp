@@ -80,6 +80,8 @@ class GANTRY_API Device {
  public:
   Device() noexcept = default;
   explicit Device(detail::DeviceState* state) noexcept : state_(state) {}
+  /// Devices come from `gantry::open`. A zero would otherwise make an empty handle.
+  explicit Device(int) = delete;
 
   explicit operator bool() const noexcept { return state_ != nullptr; }
   friend bool operator==(const Device&, const Device&) noexcept = default;

@@ -24,8 +24,8 @@ class GANTRY_API DriverPool {
   void reset_peaks(Location where = Location::current()) const;
   DriverPoolOptions options(Location where = Location::current()) const;
   void set_options(const DriverPoolOptions& options, Location where = Location::current()) const;
-  /// Frees cached memory, while that leaves at least `reserved_bytes`.
-  void trim(std::size_t reserved_bytes = 0, Location where = Location::current()) const;
+  /// Frees cached memory, while that leaves at least `kept_bytes`.
+  void trim(std::size_t kept_bytes = 0, Location where = Location::current()) const;
 
  private:
   friend struct detail::Access;

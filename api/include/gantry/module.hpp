@@ -58,9 +58,12 @@ class GANTRY_API Module {
   /// more elements of `T`. Throws unless they fill it exactly. Each loaded module has its own, which lives as long as
   /// the module or any of its kernels, or a graph that uses it.
   template <detail::Element T>
-  View<T> variable(std::string_view name, Location where = Location::current()) const {
+  View<T> variable(std::string_view name, Location where = Location::current()) const& {
     return find_variable(name, sizeof(T), alignof(T), where).template as<T>(where);
   }
+  /// A temporary module's would dangle.
+  template <detail::Element T>
+  void variable(std::string_view, Location = {}) const&& = delete;
 
  private:
   friend struct detail::Access;

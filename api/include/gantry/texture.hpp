@@ -48,11 +48,14 @@ class GANTRY_API TextureArray {
   Device device() const noexcept;
   const TextureArrayOptions& options() const;
 
-  TextureRegion level(std::uint32_t index, Location where = Location::current()) const;
+  TextureRegion level(std::uint32_t index, Location where = Location::current()) const&;
   /// Of the first level.
-  TextureRegion box(const Position& first, const Extent& part, Location where = Location::current()) const {
+  TextureRegion box(const Position& first, const Extent& part, Location where = Location::current()) const& {
     return level(0, where).box(first, part, where);
   }
+  // A region of a temporary would dangle.
+  void level(std::uint32_t, Location = {}) const&& = delete;
+  void box(const Position&, const Extent&, Location = {}) const&& = delete;
 
  private:
   friend struct detail::Access;
