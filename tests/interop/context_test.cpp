@@ -297,6 +297,10 @@ CONTEXT_TEST("each thread has its own per-thread stream, which protects buffers 
   auto source = device.upload(noise(1000));
   auto target = device.allocate<std::uint32_t>(1000);
   auto elsewhere = device.allocate<int>(1);
+  // Under compute-sanitizer, a process's first such copy holds up other streams until it has run, in raw CUDA too.
+  mine.copy(source, target);
+  mine.fill(target, 0);
+  mine.synchronize();
   Gate gate(mine);
   mine.copy(source, target);
   std::async(std::launch::async, [&] {
