@@ -16,6 +16,15 @@ namespace {
 /// A stream that is further behind than this makes an upload wait, which bounds the pinned memory that it holds.
 constexpr std::size_t most_backlog = 128 * mebibyte;
 
+/// Calls `step(index)` once for each of the plan's chunks, on any of its threads.
+template <class Step>
+void share_out(const StagingPlan& plan, const Step& step) {
+  std::atomic<std::size_t> next{0};
+  run_with_helpers(plan.helpers(), [&] {
+    for (std::size_t index = 0; (index = next++) < plan.chunks.size();) step(index);
+  });
+}
+
 /// Pinned memory on loan to one transfer.
 class Slot {
  public:
@@ -34,8 +43,24 @@ class Slot {
     copy_box(box, from.host, from.pitches, block_->host(), packed(box), stores);
     transfer(side(box), to, box, done);
   }
+  void upload(const Side& from, const Side& to, const StagingPlan& plan) {
+    const Side whole = side(plan.box);
+    share_out(plan, [&](std::size_t index) {
+      const Piece chunk = plan.chunks[index];
+      copy_box(chunk.box, from.at(chunk).host, from.pitches, whole.at(chunk).host, whole.pitches, plan.stores);
+    });
+    transfer(whole, to, plan.box, nullptr);
+  }
   void download(const Side& from, const Box& box, backend::Event* done = nullptr) {
     transfer(from, side(box), box, done);
+  }
+
+  /// Waits for the stream.
+  Side download_now(const Side& from, const Box& box) {
+    download(from, box);
+    stream_.synchronize();
+    landed();
+    return side(box);
   }
 
   bool in_flight() const noexcept { return in_flight_; }
@@ -68,8 +93,7 @@ struct Lane {
 /// One large transfer. It takes all that it needs first, so that running out of memory enqueues nothing.
 class Pipeline {
  public:
-  Pipeline(StreamState& stream, const StagingPlan& plan)
-      : device_(stream.device()), chunks_(plan.chunks), helpers_(static_cast<unsigned>(plan.threads - 1)) {
+  Pipeline(StreamState& stream, const StagingPlan& plan) : device_(stream.device()), plan_(plan) {
     for (std::size_t i = 0; i < plan.slots; ++i) lanes_.push_back(std::make_unique<Lane>(stream, plan.chunk_bytes));
   }
 
@@ -77,18 +101,18 @@ class Pipeline {
   /// `finish(lane)` on the last lane.
   template <class Step, class Finish>
   void run(const Step& step, const Finish& finish) {
-    run_with_helpers(helpers_, [&] {
+    run_with_helpers(plan_.helpers(), [&] {
       const std::size_t first = next_lane_.fetch_add(2);
       Lane* lane = lanes_[first].get();
       Lane* other = lanes_[first + 1].get();
       try {
-        for (std::size_t index = 0; (index = next_chunk_++) < chunks_.size(); std::swap(lane, other)) {
-          lane->chunk = chunks_[index];
+        for (std::size_t index = 0; (index = next_chunk_++) < plan_.chunks.size(); std::swap(lane, other)) {
+          lane->chunk = plan_.chunks[index];
           step(*lane, *other);
         }
         finish(*other);
       } catch (...) {
-        next_chunk_ = chunks_.size();
+        next_chunk_ = plan_.chunks.size();
         throw;
       }
     });
@@ -97,13 +121,11 @@ class Pipeline {
   /// Where no slot is reused: calls `start(lane)` for each chunk on this thread, and then `finish(lane)` on any.
   template <class Start, class Finish>
   void run_ahead(const Start& start, const Finish& finish) {
-    for (std::size_t index = 0; index < chunks_.size(); ++index) {
-      lanes_[index]->chunk = chunks_[index];
+    for (std::size_t index = 0; index < plan_.chunks.size(); ++index) {
+      lanes_[index]->chunk = plan_.chunks[index];
       start(*lanes_[index]);
     }
-    run_with_helpers(helpers_, [&] {
-      for (std::size_t index = 0; (index = next_chunk_++) < chunks_.size();) finish(*lanes_[index]);
-    });
+    share_out(plan_, [&](std::size_t index) { finish(*lanes_[index]); });
   }
 
   /// Whether the lane had a chunk on its way.
@@ -116,8 +138,7 @@ class Pipeline {
 
  private:
   DeviceState& device_;
-  const Pieces chunks_;
-  const unsigned helpers_;
+  const StagingPlan plan_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   std::atomic<std::size_t> next_lane_{0};
   std::atomic<std::size_t> next_chunk_{0};
@@ -154,13 +175,19 @@ template <class Deliver>
 void fetch(StreamState& stream, const Side& from, const Box& box, const Deliver& deliver) {
   if (box.volume() <= most_in_one_piece) {
     Slot slot(stream, box.volume());
-    slot.download(from, box);
-    stream.synchronize();
-    slot.landed();
-    deliver(slot.side(box), Piece{box}, Stores::cached);
+    deliver(slot.download_now(from, box), Piece{box}, Stores::cached);
     return;
   }
   const auto plan = StagingPlan::of_download(box, largest_chunk(stream), os::processor_count());
+  if (!plan.is_pipeline()) {
+    Slot slot(stream, box.volume());
+    const Side whole = slot.download_now(from, box);
+    share_out(plan, [&](std::size_t index) {
+      const Piece chunk = plan.chunks[index];
+      deliver(whole.at(chunk), chunk, plan.stores);
+    });
+    return;
+  }
   Pipeline pipeline(stream, plan);
   const auto unload = [&](Lane& lane) {
     if (pipeline.land(lane)) deliver(lane.slot.side(lane.chunk.box), lane.chunk, plan.stores);
@@ -189,13 +216,19 @@ void stage_upload(StreamState& stream, const Side& from, const Side& to, const B
   }
   // Another library's graph would go on reading staging memory that Gantry has reused.
   stream.require_uncaptured("a copy from pageable memory, in a capture that Gantry did not begin,");
-  if (box.volume() < StagingPlan::least_for_helpers && upload_by_driver(stream, from, to, box)) return;
-  limit_backlog(stream);
-  if (box.volume() <= most_in_one_piece) {
+  if (box.volume() <= StagingPlan::smallest_chunk) {
+    if (upload_by_driver(stream, from, to, box)) return;
+    limit_backlog(stream);
     Slot(stream, box.volume()).upload(from, to, box);
     return;
   }
   const auto plan = StagingPlan::of_upload(box, largest_chunk(stream), os::processor_count());
+  if (plan.prefers_driver && upload_by_driver(stream, from, to, box)) return;
+  limit_backlog(stream);
+  if (!plan.is_pipeline()) {
+    Slot(stream, box.volume()).upload(from, to, plan);
+    return;
+  }
   Pipeline pipeline(stream, plan);
   pipeline.run(
       [&](Lane& lane, Lane&) {

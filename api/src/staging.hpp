@@ -7,11 +7,10 @@
 #include "base/arithmetic.hpp"
 
 // Pageable memory reaches the device through pinned memory, where its rows lie without gaps. One thread cannot copy as
-// fast as the bus does, so large transfers are cut into chunks, which several threads move through two pinned slots
-// each.
+// fast as the bus does, so large transfers are cut into chunks, which several threads share. See `StagingPlan`.
 namespace gantry::detail {
 
-/// Up to this, waking other threads costs more than it gains.
+/// Up to this, an upload does not wait for its stream, and a download is the calling thread's alone.
 constexpr std::size_t most_in_one_piece = mebibyte;
 
 /// Returns when `from` may be reused.

@@ -201,8 +201,8 @@ DEVICE_TEST("copies with pinned memory are asynchronous, and in order", "[memory
 }
 
 DEVICE_TEST("pageable copies are right on an idle stream and on a busy one, in each range of sizes", "[memory]") {
-  const std::size_t count =
-      GENERATE(as<std::size_t>(), 8191, 8192, 100'001, 262'144, 262'145, 524'287, 524'288, 3'500'001, 9'000'001);
+  const std::size_t count = GENERATE(as<std::size_t>(), 8191, 8192, 100'001, 131'073, 262'144, 262'145, 524'287,
+                                     524'288, 2'097'151, 3'500'001, 9'000'001);
   const Words words = noise(count);
   auto buffer = device.allocate<std::uint32_t>(count + 1);
   for (const bool is_busy : {false, true}) {

@@ -16,8 +16,8 @@ TEST_CASE("a staged transfer keeps to the processors allowed, and has the slots 
         REQUIRE((plan.threads >= 1 && plan.threads <= std::min(processors, plan.chunks.size())));
         REQUIRE(plan.chunks[0].box.volume() <= plan.chunk_bytes);
       }
-      REQUIRE(up.slots == 2 * up.threads);
-      REQUIRE(down.slots == (down.reuses_slots() ? 2 * down.threads : down.chunks.size()));
+      REQUIRE((!up.is_pipeline() || up.slots == 2 * up.threads));
+      if (down.is_pipeline()) REQUIRE(down.slots == (down.reuses_slots() ? 2 * down.threads : down.chunks.size()));
     }
   }
 }
@@ -26,9 +26,25 @@ TEST_CASE("a download goes past the cache if threads share it, and demotes its s
   const auto stores = [](std::size_t bytes, std::size_t processors) {
     return StagingPlan::of_download({bytes}, mebibyte, processors).stores;
   };
-  CHECK(stores(2 * mebibyte - 1, 16) == Stores::cached);
+  CHECK(stores(2 * mebibyte - 1, 4) == Stores::cached);
   CHECK(stores(2 * mebibyte, 16) == Stores::demoting);
   CHECK(stores(16 * mebibyte, 16) == Stores::demoting);
   CHECK(stores(2 * mebibyte, 4) == Stores::streaming);
   CHECK(stores(64 * mebibyte, 16) == Stores::streaming);
+}
+
+TEST_CASE("a middling transfer takes one slot, if there are processors to share its copy", "[staging]") {
+  const auto up = [](std::size_t bytes, std::size_t processors) {
+    return StagingPlan::of_upload({bytes}, mebibyte, processors);
+  };
+  CHECK((up(mebibyte, 1).slots == 1 && up(mebibyte, 1).stores == Stores::cached));
+  CHECK((up(mebibyte, 16).slots == 1 && up(mebibyte, 16).threads == 8 && up(mebibyte, 16).stores == Stores::streaming));
+  CHECK((up(8 * mebibyte, 4).slots == 1 && up(8 * mebibyte + 1, 4).is_pipeline() && up(mebibyte + 1, 2).is_pipeline()));
+  CHECK((up(mebibyte - 1, 16).prefers_driver && !up(mebibyte, 16).prefers_driver));
+  CHECK((up(2 * mebibyte - 1, 2).prefers_driver && !up(2 * mebibyte, 2).prefers_driver));
+
+  const auto slots_down = [](std::size_t bytes, std::size_t processors) {
+    return StagingPlan::of_download({bytes}, 4 * mebibyte, processors).slots;
+  };
+  CHECK((slots_down(8 * mebibyte, 8) == 1 && slots_down(8 * mebibyte + 1, 8) > 1 && slots_down(8 * mebibyte, 4) > 1));
 }
