@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <memory>
@@ -182,10 +183,14 @@ struct Vendor {
            launches_are_replayed.load(std::memory_order_relaxed);
   }
   /// The driver checks a copy's addresses against the current context, if there is one, and not against the stream's.
-  static bool misleads_copy(Context context) noexcept {
+  /// With none, it refuses a copy that runs from one mapping into the next, and those may be other code's.
+  static bool misleads_copy(Context context, const backend::Copy& run) noexcept {
     Context current = nullptr;
     api.context_current(&current);
-    return current != nullptr && current != context;
+    if (current != nullptr) return current != context;
+    // Every granularity of mappings is a multiple of this.
+    constexpr std::size_t grain = std::size_t{64} << 10U;
+    return std::max(run.from % grain, run.to % grain) + run.box.bytes > grain;
   }
   static bool handles_give_context() noexcept {
     return reads_handles && !launches_are_replayed.load(std::memory_order_relaxed);

@@ -163,7 +163,7 @@ struct Vendor {
   static Result identify(Stream stream, std::uint64_t& number) noexcept { return platform::identify(stream, number); }
   /// ROCm checks a launch against the current device, whatever the stream's is.
   static constexpr bool needs_scope(Stream /*stream*/) noexcept { return true; }
-  static constexpr bool misleads_copy(Context /*context*/) noexcept { return true; }
+  static constexpr bool misleads_copy(Context /*context*/, const backend::Copy& /*run*/) noexcept { return true; }
   static constexpr bool handles_give_context() noexcept { return false; }
   static backend::Status check_launch(const backend::Launch& launch, Stream stream) noexcept {
     if (!launch.cooperative && std::uint64_t{launch.grid.x} * launch.block.x <= UINT32_MAX) [[likely]]

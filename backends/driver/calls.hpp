@@ -28,7 +28,7 @@
 //   polls_for_events             whether even a wait in the driver's own way must poll first
 //   wait_for_all()               on the host, for the current device
 //   needs_scope(stream)          whether a plain launch on it depends on the current context
-//   misleads_copy(context)       whether the current context would make a copy in that one fail
+//   misleads_copy(context, run)  whether the current context, or the lack of one, would make a copy in that one fail
 //   handles_give_context()       whether functions, events and such streams need no scope for their commonest calls
 //   check_launch(launch, ...)    refuses one that the driver would get wrong; asked only within a scope
 //   copy(copy, stream)           enqueues it

@@ -98,7 +98,8 @@ class Stream final : public backend::Stream {
   }
 
   Status copy(const backend::Copy& copy) noexcept override {
-    const ScopeIfNeeded<Vendor> scope(context_, needs_scope() || !copy.box.is_run() || Vendor::misleads_copy(context_));
+    const ScopeIfNeeded<Vendor> scope(context_,
+                                      needs_scope() || !copy.box.is_run() || Vendor::misleads_copy(context_, copy));
     return status_of<Vendor>(Vendor::copy(copy, handle()), "a copy");
   }
 

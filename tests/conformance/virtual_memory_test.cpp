@@ -48,6 +48,33 @@ PAGED_TEST("an array grows in place, and kernels, copies and fills run across it
   CHECK_SAME(stream.download(all), expected);
 }
 
+PAGED_TEST("a copy of any length runs across mappings, to and from each kind of memory") {
+  if (lacks_it()) return;
+  const AddressRange range = device.reserve_addresses(3 * page);
+  for (std::size_t i = 0; i < 3; ++i) range.map(i * page, device.allocate_physical(page));
+  for (const std::size_t count : {std::size_t{2}, words / 16, 2 * words}) {
+    CAPTURE(count);
+    const auto across = range.view<std::uint32_t>(page - 4, count);
+    const auto there_and_back = [&](auto&& other, std::uint32_t seed) {
+      const Words expected = noise(count, seed);
+      stream.copy(expected, other);
+      stream.copy(other, across);
+      stream.copy(Words(count), other);
+      stream.copy(across, other);
+      Words back(count);
+      stream.copy(other, back);
+      CHECK_SAME(back, expected);
+    };
+    there_and_back(Words(count), 1);
+    there_and_back(device.allocate_pinned<std::uint32_t>(count), 2);
+    there_and_back(device.allocate<std::uint32_t>(count), 3);
+
+    auto target = device.allocate<std::uint32_t>(count);
+    stream.launch(device.capture([&](StreamRef on) { on.copy(across, target); }).instantiate());
+    CHECK_SAME(stream.download(target), noise(count, 3));
+  }
+}
+
 PAGED_TEST("memory that is mapped twice is a ring, and keeps its contents while it is not mapped") {
   if (lacks_it()) return;
   const PhysicalMemory memory = device.allocate_physical(page);
