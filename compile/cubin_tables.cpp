@@ -58,10 +58,13 @@ class Tables {
       if (one.st_shndx == SHN_UNDEF || one.st_shndx >= SHN_LORESERVE) continue;
       const Elf64_Shdr home = elf_.section(one.st_shndx);
       const auto type = ELF64_ST_TYPE(one.st_info);
+      // Those are references to textures, samplers and surfaces, which lie in no section.
+      require(type < STT_LOOS || type > STT_HIOS);
       if (type != STT_SECTION && type != STT_NOTYPE)
         require((type == STT_FUNC) == ((home.sh_flags & SHF_EXECINSTR) != 0));
-      if (home.sh_type == SHT_PROGBITS || home.sh_type == initial_type)
-        elf_.part(elf_.contents(home), one.st_value, one.st_size);
+      if (home.sh_type != SHT_PROGBITS && home.sh_type != initial_type) continue;
+      elf_.part(elf_.contents(home), one.st_value, one.st_size);
+      require(type != STT_OBJECT || home.sh_size != 0);
     }
   }
 
@@ -91,6 +94,8 @@ class Tables {
     constexpr std::uint8_t sized = 4;
     constexpr std::uint8_t externals = 0x0F;
     constexpr std::uint8_t parameter_bank = 0x0A;
+    // In the module's own table, the driver follows the value of this kind whatever its form.
+    constexpr std::uint8_t followed = 0x5D;
     // The sizes of the frame and the stack, and the registers.
     constexpr std::array<std::uint8_t, 4> of_functions{0x11, 0x12, 0x23, 0x2F};
     const std::string_view bytes = elf_.contents(section);
@@ -98,6 +103,7 @@ class Tables {
       const auto [form, kind, low, high] = elf_.read<std::array<std::uint8_t, 4>>(bytes, at);
       require(form != 0 && form <= sized);
       const std::string_view value = elf_.part(bytes, at + 4, form == sized ? low + 256U * high : 0U);
+      require(kind != followed || form == sized || section.sh_info != 0);
       if (kind == parameter_bank) symbol(section, word(value, 0));
       if (std::ranges::count(of_functions, kind) != 0) require_function(section, word(value, 0));
       for (std::uint64_t i = 0; kind == externals && i < value.size(); i += 4) symbol(section, word(value, i));

@@ -8,26 +8,13 @@
 
 #include "base/elf.hpp"
 #include "compile/cubin_tables.hpp"
+#include "compile/fatbin.hpp"
+#include "compile/fields.hpp"
 
 namespace gantry::compile {
 namespace {
 
-void require(bool holds) {
-  if (!holds) throw Error({ErrorCode::invalid_module});
-}
-
-template <class T>
-T field(std::string_view bytes, std::uint64_t offset) {
-  require(holds(bytes, offset, sizeof(T)));
-  return read_at<T>(bytes, offset).value_or(T{});
-}
-
-std::string_view part(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
-  require(holds(bytes, offset, size));
-  return bytes.substr(offset, size);
-}
-
-std::string_view check_fatbin(std::string_view bytes);
+void check_fatbin(std::string_view& bytes);
 
 class ElfCheck {
  public:
@@ -47,6 +34,9 @@ class ElfCheck {
             (first.sh_size == 0 || header_.e_shnum == 0) && (first.sh_link == 0 || header_.e_shstrndx == SHN_XINDEX) &&
             first.sh_info == 0);
     count_ = header_.e_shnum != 0 ? header_.e_shnum : first.sh_size;
+    // NVIDIA's driver takes the file to end with the later table, even if that is an empty one of segments.
+    require(header_.e_phoff <= header_.e_shoff ||
+            (header_.e_phoff <= bytes_.size() && (header_.e_phoff - header_.e_shoff) / sizeof(Elf64_Shdr) >= count_));
     const std::string_view names = strings(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : first.sh_link);
     for (std::uint64_t i = 1; i < count_; ++i) {
       const Elf64_Shdr section = elf_.section(i);
@@ -110,7 +100,7 @@ class ElfCheck {
     if (type == SHT_RELA) check_relocations<Elf64_Rela>(section);
     // Only a host's object has these, and a fatbin holds none, so the checks do not nest.
     if (is_cubin() || (name != ".nv_fatbin" && name != "__nv_relfatbin")) return;
-    while (!contents.empty() && contents.front() != '\0') contents = check_fatbin(contents);
+    while (!contents.empty() && contents.front() != '\0') check_fatbin(contents);
   }
 
   std::string_view bytes_;
@@ -120,29 +110,15 @@ class ElfCheck {
   std::uint64_t count_ = 0;
 };
 
-/// Returns what follows it.
-std::string_view check_fatbin(std::string_view bytes) {
-  constexpr std::uint32_t least_entry_header = 48;
-  const auto header_size = field<std::uint16_t>(bytes, 6);
-  const std::string_view entries = part(bytes, header_size, field<std::uint64_t>(bytes, 8));
-  require(header_size >= 16 && !entries.empty());
-  for (std::uint64_t at = 0; at < entries.size();) {
-    const auto entry_header = field<std::uint32_t>(entries, at + 4);
-    const std::string_view image = part(entries, at + entry_header, field<std::uint64_t>(entries, at + 8));
-    const auto compressed_size = field<std::uint32_t>(entries, at + 16);
-    require(entry_header >= least_entry_header && compressed_size <= image.size());
-    // Its name and its options each have an offset and a size. Another field says where those of the options are.
-    const std::string_view header = entries.substr(at, entry_header);
-    for (const std::uint64_t place : {32U, field<std::uint32_t>(header, 20)}) {
-      if (place != 0) part(header, field<std::uint32_t>(header, place), field<std::uint32_t>(header, place + 4));
-    }
-    if (image.starts_with(ELFMAG)) {
-      require(field<Elf64_Ehdr>(image, 0).e_machine == EM_CUDA);
-      ElfCheck(image).run();
-    }
-    at += entry_header + image.size();
-  }
-  return bytes.substr(header_size + entries.size());
+void check_member(std::string_view image) {
+  if (!image.starts_with(ELFMAG)) return;
+  require(field<Elf64_Ehdr>(image, 0).e_machine == EM_CUDA);
+  ElfCheck(image).run();
+}
+
+/// Removes it from the front of `bytes`.
+void check_fatbin(std::string_view& bytes) {
+  for (const FatbinEntry& entry : take_fatbin(bytes)) check_member(entry.image);
 }
 
 /// Each member has a header, with its size in decimal digits, and starts at an even offset. The index, if there is one,
@@ -188,6 +164,18 @@ bool is_intact(ModuleFormat format, std::string_view bytes) try {
   if (format == library) check_archive(bytes);
   if (format == bitcode) check_bitcode(bytes);
   return format != spirv || bytes.size() % 4 == 0;
+} catch (const Error&) {
+  return false;
+}
+
+bool unpacks_intact(std::string_view fatbin, const std::function<int(std::string_view architecture)>& rate) try {
+  const std::vector<FatbinEntry> entries = take_fatbin(fatbin);
+  int best = 1;
+  for (const FatbinEntry& entry : entries) best = std::max(best, rate(entry.architecture));
+  for (const FatbinEntry& entry : entries) {
+    if (rate(entry.architecture) == best) check_member(Unpacked(entry).bytes());
+  }
+  return true;
 } catch (const Error&) {
   return false;
 }

@@ -61,6 +61,16 @@ if("cuda" IN_LIST GANTRY_BACKENDS)
   gantry_add_compiled_data(gantry-conformance tests/link/callee.cubin kernels/link/callee.cu "${nvcc}" -cubin -rdc=true
                            -arch=sm_90)
   gantry_add_compiled_data(gantry-conformance tests/formats.fatbin kernels/formats.cu "${nvcc}" -fatbin -arch=all-major)
+  # With zstd and with LZ4. An nvcc that offers no choice has LZ4 for both.
+  set(small "${nvcc}" -fatbin -arch=all-major -Xfatbin -compress-all)
+  set(fast ${small})
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND small --compress-mode=size)
+    list(APPEND fast --compress-mode=speed)
+  endif()
+  foreach(mode IN ITEMS small fast)
+    gantry_add_compiled_data(gantry-conformance tests/formats.${mode}.fatbin kernels/formats.cu ${${mode}})
+  endforeach()
   gantry_add_compiled_data(gantry-conformance tests/link/caller.ptx kernels/link/caller.cu "${nvcc}" -rdc=true -ptx)
   set(kinds ptx fatbin o a)
   set(flags -ptx -fatbin -c -lib)
@@ -107,7 +117,7 @@ add_executable(gantry-unit-tests unit/api_test.cpp unit/box_test.cpp unit/bundle
 target_link_libraries(gantry-unit-tests PRIVATE gantry_core gantry_profiler gantry_test_session)
 target_include_directories(gantry-unit-tests PRIVATE "${PROJECT_SOURCE_DIR}/shaders/types")
 if("cuda" IN_LIST GANTRY_BACKENDS)
-  target_sources(gantry-unit-tests PRIVATE unit/cubin_tables_test.cpp unit/nvrtc_test.cpp)
+  target_sources(gantry-unit-tests PRIVATE unit/cubin_tables_test.cpp unit/fatbin_test.cpp unit/nvrtc_test.cpp)
 endif()
 
 # A test has the label of the backend that it needs, or `host` if it needs none. `package` marks the scripts that build

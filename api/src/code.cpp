@@ -8,6 +8,7 @@
 #include "api/src/module_lints.hpp"
 #include "base/os/system.hpp"
 #include "compile/format.hpp"
+#include "compile/integrity.hpp"
 #include "compile/lints.hpp"
 #include "compile/offload_bundle.hpp"
 
@@ -98,6 +99,9 @@ Loadable as_it_is(const DeviceState& device, backend::Code code, const ModuleOpt
   const backend::Code& kept = loadable.code;
   if (kept.format == ModuleFormat::cubin && options.jit != JitOptions())
     fail(ErrorCode::invalid_argument, '\'', kept.name, "' is machine code, on which JIT options have no effect");
+  const auto rate = [&](std::string_view architecture) { return device.driver->rate(architecture); };
+  if (kept.format == ModuleFormat::fatbin && !compile::unpacks_intact(kept.bytes, rate))
+    fail(ErrorCode::invalid_module, '\'', kept.name, "' has compressed code that is damaged");
   if (kept.format != ModuleFormat::ptx) {
     compile::require_no_denial(options.lints, kept.name);
   } else if (options.lints.empty()) {

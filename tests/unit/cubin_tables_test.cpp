@@ -1,5 +1,7 @@
 // Damage on which NVIDIA's driver or linker has been seen to crash.
 
+#include <cstring>
+
 #include "base/elf.hpp"
 #include "compile/integrity.hpp"
 #include "tests/support/catch.hpp"
@@ -39,6 +41,8 @@ TEST_CASE_METHOD(Cubin, "a cubin's headers and notes must refer to what is there
     CHECK(is_refused_with(header_of(i) + offsetof(Elf64_Shdr, sh_addralign),
                           static_cast<int>(elf.section(i).sh_addralign)));
   }
+  CHECK(is_refused_with(offsetof(Elf64_Ehdr, e_phoff) + 3));
+  CHECK(is_refused_with(offsetof(Elf64_Ehdr, e_phoff) + 1, static_cast<int>(header.e_shoff / 256 + 1)));
   if (header.e_ident[EI_ABIVERSION] != 8) return;
   CHECK(is_refused_with(offsetof(Elf64_Ehdr, e_flags)));
   CHECK(is_refused_with(offsetof(Elf64_Ehdr, e_flags) + 3, 0x80));
@@ -65,8 +69,40 @@ TEST_CASE_METHOD(Cubin, "a cubin's attributes, calls, symbols and relocations mu
                       ? 1U
                       : 0U;
     CHECK(is_refused_with(start_of(".symtab") + at + offsetof(Elf64_Sym, st_info), 0x40));
+    // A variable that becomes a reference to a surface.
+    const int type = ELF64_ST_TYPE(symbol.st_info);
+    CHECK(is_refused_with(start_of(".symtab") + at + offsetof(Elf64_Sym, st_info), type ^ STT_HIOS));
   }
   CHECK(with_bytes != 0);
+}
+
+TEST_CASE_METHOD(Cubin, "a variable must not lie in an empty section", "[format]") {
+  const auto is_intact_with = [&](std::uint64_t size) {
+    std::string changed = bytes;
+    const auto write = [&](std::size_t at, const auto& value) { std::memcpy(&changed.at(at), &value, sizeof value); };
+    // The variables shrink to nothing, at the start of a section that is as those of linked code.
+    for (std::size_t at = 0; at < elf.contents(".symtab").size(); at += sizeof(Elf64_Sym)) {
+      const auto symbol = elf.read<Elf64_Sym>(elf.contents(".symtab"), at);
+      if (symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) continue;
+      write(start_of(".symtab") + at, Elf64_Sym{symbol.st_name, STT_OBJECT, 0, symbol.st_shndx, 0, 0});
+      write(header_of(symbol.st_shndx) + offsetof(Elf64_Shdr, sh_type), std::uint32_t{SHT_PROGBITS});
+      write(header_of(symbol.st_shndx) + offsetof(Elf64_Shdr, sh_size), size);
+    }
+    return is_intact(ModuleFormat::cubin, changed);
+  };
+  CHECK(is_intact_with(4));
+  CHECK_FALSE(is_intact_with(0));
+}
+
+TEST_CASE_METHOD(Cubin, "an attribute whose value the driver follows must have one", "[format]") {
+  // Three attributes without values take the place of the first.
+  const auto is_intact_with = [&](const std::string& first) {
+    REQUIRE(elf.contents(".nv.info").substr(2).starts_with(std::string_view("\x08\x00", 2)));
+    const std::string three = first + "\x01\x01\x03\x5F\x01\x01\x03\x5F\x01\x01";
+    return is_intact(ModuleFormat::cubin, std::string(bytes).replace(start_of(".nv.info"), 12, three));
+  };
+  CHECK(is_intact_with("\x03\x5F"));
+  CHECK_FALSE(is_intact_with("\x03\x5D"));
 }
 
 TEST_CASE_METHOD(Cubin, "a cubin is intact with the wrong links that CUDA 12.0 and 12.1 write", "[format]") {
