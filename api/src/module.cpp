@@ -10,6 +10,7 @@
 #include "api/src/native.hpp"
 #include "api/src/reclaim.hpp"
 #include "api/src/spelling.hpp"
+#include "compile/format.hpp"
 
 namespace gantry {
 
@@ -22,7 +23,10 @@ backend::Code linked_alone(DeviceState& device, const backend::Code& code, std::
   backend::Code part = code;
   part.jit = {};
   link(device, {&part, 1}, linked, log);
-  return {linked.format, code.name, std::move(linked.bytes), code.line_info};
+  backend::Code whole{linked.format, code.name, std::move(linked.bytes), code.line_info};
+  // The linker passes on what it does not read of a damaged input.
+  if (code.may_be_damaged) check(compile::identify(whole));
+  return whole;
 }
 
 std::shared_ptr<ModuleState> with_symbols(std::unique_ptr<ModuleState> state) {

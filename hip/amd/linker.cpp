@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include "backends/driver/trials.hpp"
 #include "base/lazy.hpp"
 #include "base/os/process.hpp"
 #include "base/os/shared_library.hpp"
@@ -64,7 +65,7 @@ class Linker final : public backend::Linker {
                                 {result, api.error_name(result), "reported by hiprtc"}});
       };
       for (const Code& input : inputs) {
-        if (input.may_be_damaged) require_sound(api.toolkit, input, architecture_);
+        if (driver::needs_trial(input)) require_sound(api.toolkit, input, architecture_);
       }
       // It links for the current device.
       const Vendor::Scope scope(device_);

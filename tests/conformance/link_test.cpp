@@ -1,6 +1,7 @@
 // The driver's assembler and linker.
 
 #include "tests/support/fixture.hpp"
+#include "tests/support/session.hpp"
 
 using namespace test;
 using gantry::JitOptions;
@@ -114,6 +115,37 @@ LINK_TEST("the linker takes PTX, cubins, fatbins, objects and libraries, from fi
   }
   refused(unsupported, [&] { device.load_module(data("link/callee.o")); }, "format object", "Device::link");
   refused(unsupported, [&] { device.load_module(data("link/callee.a")); }, "format library", "Device::link");
+}
+
+LINK_TEST("a link gives the same image, log and errors in another process as in this one") {
+  if (device.backend() != "cuda") return skip("only CUDA links cubins");
+  // Each is new, so that its first link runs apart.
+  const Scratch scratch;
+  const auto fresh = [&](const std::string& name) {
+    return compiled(scratch.write(name + ".cu", "__device__ int " + name + ";"), ModuleFormat::cubin, true);
+  };
+  const std::vector<std::byte> cubin = fresh("linked_apart");
+  const LinkInput binary{.image = cubin};
+  const LinkInput bad{.source = ".version 8.0\n.target sm_75\n.address_size 64\n.visible .func f() { ret,; }",
+                      .options = {.name = "bad.ptx"}};
+  const auto fail = [&] { return refused(compilation_failed, [&] { device.link({binary, bad}); }); };
+  const std::vector<std::byte> ptx = compiled(scratch.write("crowded.cu", crowded), ModuleFormat::ptx, true);
+  const JitOptions options{.optimization_level = 2, .max_registers = 32, .verbose = true};
+
+  const gantry::Error apart = fail();
+  const gantry::LinkResult first = device.link({binary, {.image = ptx}}, options);
+  const gantry::LinkResult second = device.link({binary, {.image = ptx}}, options);
+  CHECK((first.image == second.image));
+  CHECK(registers_of(device.load_module(first.image)) <= 32);
+  CHECK((first.log.find(" registers") != std::string::npos && first.log.find("another process") == std::string::npos));
+  CHECK((apart.file() == "bad.ptx" && apart.line() == 4));
+  CHECK(std::string(apart.what()) == fail().what());
+
+  // CU_JIT_MAX_REGISTERS
+  const gantry::LinkResult native =
+      device.link({{.image = fresh("linked_here")}, {.image = ptx}}, {.native = {{0, 32}}});
+  CHECK(native.log.find("native JIT options") != std::string::npos);
+  CHECK(registers_of(device.load_module(native.image)) <= 32);
 }
 
 LINK_TEST("a link that fails says which input or symbol is at fault") {

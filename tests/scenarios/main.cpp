@@ -339,6 +339,8 @@ int main(int argc, char** argv) try {
                                                     {"trap", trap},
                                                     {"write_outside_memory", write_outside_memory},
                                                     {"overrun", overrun},
+                                                    {"link_damaged", link_damaged},
+                                                    {"link_repeatedly", link_repeatedly},
                                                     {"load_damaged", load_damaged},
                                                     {"write_outside_surface", write_outside_surface},
                                                     {"wait_during_exit", wait_during_exit},
