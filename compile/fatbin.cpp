@@ -12,11 +12,17 @@ namespace {
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
 constexpr std::uint64_t scrambled_flag = 0x10000;
+constexpr std::uint64_t one_gpu_flag = 0x100000;
+constexpr std::uint64_t one_family_flag = 0x200000;
 
 std::string architecture_of(std::string_view header) {
   const auto kind = field<std::uint16_t>(header, 0);
   if (kind != 1 && kind != 2) return {};
-  return text::join(kind == 1 ? "compute_" : "sm_", field<std::uint32_t>(header, 28));
+  const auto flags = field<std::uint64_t>(header, 40);
+  return text::join(kind == 1 ? "compute_" : "sm_", field<std::uint32_t>(header, 28),
+                    (flags & one_gpu_flag) != 0      ? "a"
+                    : (flags & one_family_flag) != 0 ? "f"
+                                                     : "");
 }
 
 FatbinEntry entry_of(std::string_view header, std::string_view image) {
@@ -61,14 +67,17 @@ Unpacked::Unpacked(const FatbinEntry& entry) {
     bytes_ = std::make_unique_for_overwrite<char[]>(size_);  // NOLINT(*-avoid-c-arrays)
   };
   if (entry.compression == Compression::zstd) {
-    static const auto unpack =
-        os::SharedLibrary("libzstd.so.1")
-            .find<std::size_t (*)(void*, std::size_t, const void*, std::size_t)>("ZSTD_decompress");
-    if (unpack == nullptr) return;
+    const os::SharedLibrary zstd("libzstd.so.1");
+    const auto unpack = zstd.find<std::size_t (*)(void*, std::size_t, const void*, std::size_t)>("ZSTD_decompress");
+    const auto size_of = zstd.find<unsigned long long (*)(const void*, std::size_t)>("ZSTD_getFrameContentSize");
+    if (unpack == nullptr || size_of == nullptr) return;
+    // A frame need not say.
+    const unsigned long long declared = size_of(packed.data(), packed.size());
+    require(declared == entry.unpacked_bytes || declared == ULLONG_MAX);
     make_room(32768);
     require(unpack(bytes_.get(), size_, packed.data(), packed.size()) == size_);
   } else if (entry.compression == Compression::lz4) {
-    static const auto unpack =
+    const auto unpack =
         os::SharedLibrary("liblz4.so.1").find<int (*)(const char*, char*, int, int)>("LZ4_decompress_safe");
     require(packed.size() <= INT_MAX && entry.unpacked_bytes <= INT_MAX);
     if (unpack == nullptr) return;

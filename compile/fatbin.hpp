@@ -12,7 +12,7 @@ namespace gantry::compile {
 enum class Compression { none_known, lz4, zstd };
 
 struct FatbinEntry {
-  /// Such as "sm_90" or "compute_90", with no suffix; empty for code of another kind.
+  /// Such as "sm_90a" or "compute_90"; empty for code of another kind.
   std::string architecture;
   /// As it is stored.
   std::string_view image;

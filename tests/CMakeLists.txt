@@ -71,6 +71,8 @@ if("cuda" IN_LIST GANTRY_BACKENDS)
   foreach(mode IN ITEMS small fast)
     gantry_add_compiled_data(gantry-conformance tests/formats.${mode}.fatbin kernels/formats.cu ${${mode}})
   endforeach()
+  gantry_add_compiled_data(gantry-conformance tests/formats.sm_90a.fatbin kernels/formats.cu "${nvcc}" -fatbin
+                           -gencode arch=compute_90a,code=sm_90a)
   gantry_add_compiled_data(gantry-conformance tests/link/caller.ptx kernels/link/caller.cu "${nvcc}" -rdc=true -ptx)
   set(kinds ptx fatbin o a)
   set(flags -ptx -fatbin -c -lib)

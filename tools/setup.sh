@@ -25,7 +25,7 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache catch2 libcli11-dev nlohmann-json3-dev libstb-dev libvulkan-dev \
     libvulkan-volk-dev glslang-dev glslang-tools spirv-tools spirv-headers libspirv-cross-c-shared-dev libxxhash-dev \
-    clang-19 python3 pkgconf dpkg-dev file git libopenmpi-dev openmpi-bin
+    clang-19 python3 pkgconf dpkg-dev file git libopenmpi-dev openmpi-bin libzstd1 liblz4-1
 }
 
 install_fuzz_packages() { install_packages libclang-rt-19-dev; }

@@ -113,3 +113,14 @@ TEST_CASE("a fatbin's entry is left to the driver if it is marked as scrambled a
   put(bytes, 16 + 40, lz4);
   CHECK_FALSE(is_taken(bytes));
 }
+
+TEST_CASE("a fatbin's code for one GPU alone is named as that", "[format]") {
+  const std::string bytes = test::read_file(test::data("formats.sm_90a.fatbin"));
+  std::string_view rest = bytes;
+  CHECK(take_fatbin(rest).at(0).architecture == "sm_90a");
+}
+
+TEST_CASE("a damaged size within the ratio of zstd is refused before its memory is asked for", "[format]") {
+  CHECK_FALSE(is_taken(
+      fatbin_of({{.format = zstd, .contents = std::string(64U << 20U, 'x'), .claimed = std::uint64_t{1} << 40U}})));
+}
