@@ -16,7 +16,8 @@ namespace gantry::cuda {
 constexpr std::string_view link_started = "try-link has started\n";
 
 struct LinkRequest {
-  int device = 0;
+  /// Not its index, since the program may have changed CUDA_VISIBLE_DEVICES.
+  Uuid device{};
   backend::Code output{};
   std::vector<backend::Code> inputs{};
 

@@ -1,6 +1,7 @@
 #include "cuda/link_trials.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include "backends/driver/trials.hpp"
 #include "base/os/process.hpp"
@@ -19,7 +20,20 @@ std::string link_here(std::span<const Code> inputs, Code& output, std::string_vi
                     run_linker(inputs, output));
 }
 
-std::string link_apart(CUdevice device, std::span<const Code> inputs, Code& output,
+[[noreturn]] void refuse(const os::Finished& trial, const std::vector<std::string>& suspects) {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM}) {
+    if (trial.status == 128 + signal)
+      backend::fail(ErrorCode::backend_failure, "the process that was linking was ended from outside, by signal ",
+                    signal);
+  }
+  throw backend::Failure({ErrorCode::invalid_module,
+                          text::join(suspects.size() == 1 ? "" : "one of ", text::list(suspects),
+                                     " is damaged: the driver's linker crashed on it in another process"),
+                          {},
+                          trial.errors});
+}
+
+std::string link_apart(const Uuid& device, std::span<const Code> inputs, Code& output,
                        const std::vector<std::string>& suspects) {
   const auto has_native_options = [](const Code& code) { return !code.jit.native.empty(); };
   if (has_native_options(output) || std::ranges::any_of(inputs, has_native_options))
@@ -32,13 +46,7 @@ std::string link_apart(CUdevice device, std::span<const Code> inputs, Code& outp
   if (start == std::string::npos)
     return link_here(inputs, output, spawned.ok() ? trial.errors : spawned.failure().message);
   LinkReply reply;
-  if (!decode(std::string_view(trial.output).substr(start + link_started.size()), reply)) {
-    throw backend::Failure({ErrorCode::invalid_module,
-                            text::join(suspects.size() == 1 ? "" : "one of ", text::list(suspects),
-                                       " is damaged: the driver's linker crashed on it in another process"),
-                            {},
-                            trial.errors});
-  }
+  if (!decode(std::string_view(trial.output).substr(start + link_started.size()), reply)) refuse(trial, suspects);
   if (!reply.is_linked) throw backend::Failure(std::move(reply.failure));
   output.format = ModuleFormat::cubin;
   output.bytes = std::move(reply.image);
@@ -58,7 +66,7 @@ std::string LinkTrials::link(std::span<const Code> inputs, backend::Cache& cache
     suspects.push_back(text::join('\'', input.name, '\''));
   }
   if (keys.empty()) return run_linker(inputs, output);
-  std::string log = link_apart(Vendor::device_of(context_), inputs, output, suspects);
+  std::string log = link_apart(uuid_, inputs, output, suspects);
   for (const Digest& key : keys) trust(key, cache);
   return log;
 }

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cuda.h>
-
 #include <mutex>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "backends/contract/cache.hpp"
@@ -17,7 +14,7 @@ namespace gantry::cuda {
 /// a binary's first link runs in another process. That takes far longer than a link, so its later ones run in this one.
 class LinkTrials {
  public:
-  LinkTrials(CUcontext context, std::string architecture) : context_(context), architecture_(std::move(architecture)) {}
+  explicit LinkTrials(const DeviceProperties& device) : uuid_(device.uuid), architecture_(device.architecture) {}
 
   /// As `run_linker`, in whichever process is called for.
   std::string link(std::span<const backend::Code> inputs, backend::Cache& cache, backend::Code& output);
@@ -27,7 +24,7 @@ class LinkTrials {
   bool is_trusted(const Digest& key, backend::Cache& cache);
   void trust(const Digest& key, backend::Cache& cache);
 
-  CUcontext context_;
+  Uuid uuid_;
   std::string architecture_;
   std::mutex mutex_;
   /// Kept here too, since the cache may be off or read-only.

@@ -29,8 +29,7 @@ Code device_runtime(backend::Cache& cache, const ErrorDetails& without) {
 
 class Linker final : public backend::Linker {
  public:
-  Linker(CUcontext context, const DeviceProperties& device)
-      : context_(context), trials_(context, device.architecture) {}
+  Linker(CUcontext context, const DeviceProperties& device) : context_(context), trials_(device) {}
 
   bool takes(ModuleFormat format) const noexcept override { return links(format); }
 

@@ -21,13 +21,20 @@ DEVICE_TEST("a module of any format with a damaged byte loads or is refused, and
 }
 
 DEVICE_TEST("a cubin whose damage only the linker meets links or is refused, and the process goes on", "[damage]") {
-  if (device.backend() != "cuda") return skip("only CUDA links cubins");
+  if (device.backend() != "cuda") {
+    skip("only CUDA links cubins");
+    return;
+  }
+  // Should a driver come that survives all of these, the scenario needs other damage.
   const Outcome outcome = scenario("link_damaged");
-  CHECK((outcome.status == 0 && outcome.says("goes on")));
+  CHECK((outcome.status == 0 && outcome.says("is damaged: the driver's linker crashed") && outcome.says("goes on")));
 }
 
 DEVICE_TEST("a binary is tried in another process only until it has been linked once", "[damage]") {
-  if (device.backend() != "cuda") return skip("only CUDA links objects");
+  if (device.backend() != "cuda") {
+    skip("only CUDA links objects");
+    return;
+  }
   const Scratch scratch;
   const auto with = [&](const char* variable, const char* value) {
     return scenario("link_repeatedly", {{"GANTRY_CACHE_DIR", scratch.path()}, {variable, value}});

@@ -117,8 +117,11 @@ LINK_TEST("the linker takes PTX, cubins, fatbins, objects and libraries, from fi
   refused(unsupported, [&] { device.load_module(data("link/callee.a")); }, "format library", "Device::link");
 }
 
-LINK_TEST("a link gives the same image, log and errors in another process as in this one") {
-  if (device.backend() != "cuda") return skip("only CUDA links cubins");
+LINK_TEST("a link gives the same image and errors in another process as in this one") {
+  if (device.backend() != "cuda") {
+    skip("only CUDA links cubins");
+    return;
+  }
   // Each is new, so that its first link runs apart.
   const Scratch scratch;
   const auto fresh = [&](const std::string& name) {
@@ -180,6 +183,19 @@ LINK_TEST("kernels launch kernels") {
   const Scratch scratch;
   const std::vector<std::byte> bundle = compiled(scratch.write("nested.cu", nested), ModuleFormat::bundle, true);
   check_nested(device.load_module(bundle, {.dynamic_parallelism = true}));
+}
+
+LINK_TEST("a cubin whose kernels launch kernels links in another process, whatever the driver prints there") {
+  if (device.backend() != "cuda") {
+    skip("only CUDA links cubins");
+    return;
+  }
+  const Scratch scratch;
+  const std::vector<std::byte> cubin = compiled(scratch.write("nested.cu", nested), ModuleFormat::cubin, true);
+  // The first try fails, for want of the device runtime, and the driver logs that.
+  setenv("CUDA_LOG_FILE", "stdout", 1);
+  CHECK_NOTHROW(check_nested(device.load_module(cubin, {.dynamic_parallelism = true})));
+  unsetenv("CUDA_LOG_FILE");
 }
 
 LINK_TEST("a launch from a kernel without its option names the option") {
